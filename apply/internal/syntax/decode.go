@@ -1,0 +1,99 @@
+// Package syntax turns bytes into checked JSON text, and says what is wrong
+// with text that fails the check. It reads what Python's json module writes:
+// JSON, plus NaN, Infinity, -Infinity and lone surrogate escapes.
+package syntax
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ToUTF8 returns the transformer that honours and drops a byte order mark.
+// Bytes without one pass as they are, so bad ones are reported, not replaced.
+func ToUTF8() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
+
+// Decode returns data as text. The text may alias data.
+func Decode(data []byte) (text string, err error) {
+	// The transformer copies, and text that starts in ASCII has no mark.
+	if len(data) > 0 && data[0] >= utf8.RuneSelf {
+		data, _, err = transform.Bytes(ToUTF8(), data)
+	}
+	return AsString(data), err
+}
+
+// AsString views data as a string without copying. The data must not change.
+func AsString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// AsBytes views text as bytes without copying. They must not be written to.
+func AsBytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// NewDecoder returns a decoder that checks prefix followed by text. It leaves
+// UTF-8 to CheckUTF8, since its own check would refuse lone surrogate escapes.
+// Take values from the text by offset: the decoder may see a masked copy.
+func NewDecoder(prefix, text string) *jsontext.Decoder {
+	var input io.Reader = bytes.NewBuffer(AsBytes(text)) // read in place
+	if prefix != "" || strings.Contains(text, "NaN") || strings.Contains(text, "Infinity") {
+		input = io.MultiReader(strings.NewReader(prefix), &maskedReader{text: text})
+	}
+	return jsontext.NewDecoder(input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// masks pairs each of Python's non-finite floats with an empty list of the same
+// length. A list is valid exactly where the float is, and inside a string it is
+// harmless, so masking need not know where strings are.
+var masks = [...]struct{ word, mask string }{
+	{"NaN", "[ ]"},
+	{"Infinity", "[      ]"},
+}
+
+// CopyMasked copies text[at:] into dst with the non-finite floats masked, for
+// the libraries that cannot read them, and returns the number of bytes copied.
+func CopyMasked(dst []byte, text string, at int) int {
+	n := copy(dst, text[at:])
+	for _, m := range masks {
+		// A word may straddle either end of the copy.
+		from, to := max(0, at-len(m.word)+1), min(len(text), at+n+len(m.word))
+		for {
+			found := strings.Index(text[from:to], m.word)
+			if found < 0 {
+				break
+			}
+			start, mask := from+found, m.mask
+			from = start + len(m.word) - 1 // "NaNaN" overlaps, wherever the copy starts
+			if m.word == "Infinity" && start > 0 && text[start-1] == '-' {
+				start, mask = start-1, "[       ]"
+			}
+			if skip := max(0, at-start); start < at+n {
+				copy(dst[start+skip-at:n], mask[skip:])
+			}
+		}
+	}
+	return n
+}
+
+type maskedReader struct {
+	text string
+	at   int
+}
+
+func (r *maskedReader) Read(p []byte) (int, error) {
+	if r.at == len(r.text) {
+		return 0, io.EOF
+	}
+	n := CopyMasked(p, r.text, r.at)
+	r.at += n
+	return n, nil
+}
+
+// OffsetIn returns where part starts in whole, if it is a slice of it.
+func OffsetIn(whole, part string) (offset int, ok bool) {
+	distance := uintptr(unsafe.Pointer(unsafe.StringData(part))) - uintptr(unsafe.Pointer(unsafe.StringData(whole)))
+	return int(distance), distance < uintptr(len(whole))
+}

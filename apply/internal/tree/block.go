@@ -1,0 +1,111 @@
+package tree
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/stateup/stateup/apply/internal/syntax"
+)
+
+// block is a run of neighbouring members: text until it is loaded, then nodes.
+type block struct {
+	owner *container
+	text  string // from the end of the value before the run to the end of its last
+	nodes []*Node
+	count int
+	place int // in owner.blocks, while owner.totals is set
+}
+
+func (b *block) loaded() bool { return b.text == "" }
+
+// member returns the node for one of b's members.
+func (b *block) member(head, raw string) Node {
+	n := Node{head: head, raw: raw, kind: kindOf(raw), block: b}
+	if quoted := quotedKey(head); quoted != "" {
+		n.key = syntax.Unquote(quoted)
+	}
+	return n
+}
+
+// quotedKey returns the key in a member's head as it is spelled, if it has one.
+func quotedKey(head string) string {
+	start, end := syntax.SkipSeparator(head, 0), strings.LastIndexByte(head, '"')
+	if end < 0 {
+		return ""
+	}
+	return head[start : end+1]
+}
+
+var scratchBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// parse passes the members of an unloaded block to visit, until it says no.
+func (b *block) parse(visit func(Node) bool) {
+	// gjson needs a whole container, and goes wrong after a NaN.
+	scratch := scratchBuffers.Get().(*[]byte)
+	defer scratchBuffers.Put(scratch)
+	brackets := "[]"
+	if b.owner.isObject {
+		brackets = "{}"
+	}
+	*scratch = append(append((*scratch)[:0], brackets[0]), make([]byte, len(b.text))...)
+	syntax.CopyMasked((*scratch)[1:], b.text, 0)
+	*scratch = append(*scratch, brackets[1])
+
+	text, end := b.text, 0
+	gjson.Parse(syntax.AsString(*scratch)).ForEach(func(_, value gjson.Result) bool {
+		previous, start := end, value.Index-1
+		end = start + len(value.Raw)
+		return visit(b.member(text[previous:start], text[start:end]))
+	})
+}
+
+// load returns b's members as nodes.
+func (b *block) load() []*Node {
+	if b.loaded() {
+		return b.nodes
+	}
+	capacity := b.count
+	if capacity == 0 { // not counted yet
+		capacity = min(strings.Count(b.text, ",")+1, 64)
+	}
+	slab := make([]Node, 0, capacity)
+	b.parse(func(n Node) bool {
+		slab = append(slab, n)
+		return true
+	})
+	b.text, b.count, b.nodes = "", len(slab), make([]*Node, len(slab))
+	for i := range slab {
+		b.nodes[i] = &slab[i]
+	}
+	return b.nodes
+}
+
+// search returns b's nodes if one of them may match, and loads b only if one
+// does. mayMatch is a quick look at the text that never wrongly says no.
+func (b *block) search(mayMatch func(text string) bool, matches func(*Node) bool) []*Node {
+	if b.loaded() {
+		b.owner.spent += costPerNode * b.count
+		return b.nodes
+	}
+	if b.owner.spent += len(b.text); !mayMatch(b.text) {
+		return nil
+	}
+	b.owner.spent += costPerParse * b.count
+	found, candidate := false, new(Node)
+	b.parse(func(n Node) bool {
+		*candidate = n
+		found = matches(candidate)
+		return !found
+	})
+	if !found {
+		return nil
+	}
+	return b.load()
+}
+
+// mayHoldString reports whether text could spell the string s.
+func mayHoldString(text, s string) bool {
+	return strings.IndexByte(text, '\\') >= 0 || strings.Contains(text, s)
+}

@@ -1,0 +1,146 @@
+package apply
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/stateup/stateup/apply/internal/number"
+	"github.com/stateup/stateup/apply/internal/tree"
+)
+
+// Report is what came of applying documents.
+type Report struct {
+	Applied, Skipped int // documents
+	Warnings         []Warning
+	Changes          []Change // if Options.Explain asked for them
+	Popped           Value    // the last element that $list.pop removed
+}
+
+// Place is where in an update something happened, and where in the state.
+type Place struct {
+	Source  string
+	Line    int
+	Path    Path
+	Command string // empty for a plain key
+}
+
+// String returns "source:line: path", or the path alone if there is no source.
+func (p Place) String() string {
+	if p.Source == "" {
+		return p.Path.String()
+	}
+	return fmt.Sprintf("%s:%d: %s", p.Source, p.Line, p.Path)
+}
+
+// Warning is a command that failed, or a condition that could not be decided.
+type Warning struct {
+	Place
+	Message string
+	// Document is the index of the document among those applied.
+	Document int
+	// NothingToPop marks a $list.pop on an empty or missing list.
+	NothingToPop bool
+}
+
+func (w Warning) String() string { return w.Place.String() + ": " + w.Message }
+
+// place describes the member being applied and its target.
+func (e *engine) place() Place {
+	m := &e.members[e.at]
+	p := Place{Source: e.source.origin.Source, Path: e.currentPath()}
+	if m.keyEnd == 0 {
+		p.Line = e.lines.lineOf(e.source, int(m.valueStart))
+	} else {
+		p.Line = e.lines.lineOf(e.source, int(m.keyStart))
+	}
+	if !m.role.isPlain() {
+		p.Command = clip(e.key(e.at))
+	}
+	return p
+}
+
+// warning words a failure. For a command, err continues a sentence that starts with its name.
+func (e *engine) warning(err error) Warning {
+	w := Warning{Place: e.place(), Message: err.Error(), Document: e.report.Applied + e.report.Skipped}
+	if w.Command != "" {
+		w.Message = w.Command + " " + w.Message
+	}
+	return w
+}
+
+func (e *engine) warn(err error) {
+	w := e.warning(err)
+	w.NothingToPop = errors.Is(err, errNothingToPop)
+	e.report.Warnings = append(e.report.Warnings, w)
+}
+
+func needs(what string, found *tree.Node) error {
+	return errors.New("needs " + what + ", found " + describe(found))
+}
+
+func describe(n *tree.Node) string {
+	switch {
+	case n == nil:
+		return "nothing"
+	case n.Is(tree.Number) && n.Number().IsNaN():
+		return "NaN"
+	}
+	return kindNames(n.Kind())
+}
+
+func kindNames(kinds tree.Kind) string {
+	if kinds == tree.Any {
+		return "a value"
+	}
+	var names []string
+	for _, k := range [...]struct {
+		kind tree.Kind
+		name string
+	}{
+		{tree.Null, "null"}, {tree.Bool, "a boolean"}, {tree.Number, "a number"},
+		{tree.String, "a string"}, {tree.List, "a list"}, {tree.Object, "an object"},
+	} {
+		if kinds&k.kind != 0 {
+			names = append(names, k.name)
+		}
+	}
+	return strings.Join(names, " or ")
+}
+
+func badArgument(row *Command, found *tree.Node) error {
+	hint := ""
+	switch takesNumber := row.operand.accepts(tree.New("1")); {
+	case row.Family() == "int" && found.Is(tree.Number):
+		hint = "; for a float, use $float" + strings.TrimPrefix(row.Name, "$int")
+	case takesNumber && found.Is(tree.String) && number.IsInteger(strings.Replace(found.Text(), ".", "", 1)):
+		hint = "; write the number without quotes, or pass it with --argjson"
+	}
+	return fmt.Errorf("needs %s as its argument, found %s%s", row.Argument(), preview(found), hint)
+}
+
+// clipLength is about how many bytes of a key or value a message shows.
+const clipLength = 80
+
+// clip returns text, shortened if it is long, in memory of its own.
+func clip(text string) string {
+	if len(text) <= clipLength {
+		return strings.Clone(text)
+	}
+	end := clipLength
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end] + "…"
+}
+
+// preview returns the start of a value as JSON, at a cost that does not follow its size.
+func preview(n *tree.Node) string {
+	pieces, _ := n.Render(tree.Compact, clipLength)
+	var text []byte
+	for _, piece := range pieces {
+		text = append(text, piece[:min(len(piece), clipLength+1)]...)
+	}
+	return clip(string(text))
+}
