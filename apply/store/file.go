@@ -1,0 +1,173 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// File is the state in the file at this path. Writers take an exclusive flock
+// on the file of the same name plus ".lock", so other programs can cooperate.
+type File string
+
+// mapFrom is the size from which mapping a file beats reading it.
+const mapFrom = 128 << 10
+
+// Read implements State.
+func (f File) Read(context.Context) (*Snapshot, error) {
+	file, info, err := openState(string(f), os.O_RDONLY)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return load(file, info)
+}
+
+// Stamp implements State.
+func (f File) Stamp(context.Context) (string, error) {
+	info, err := os.Stat(string(f))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
+		return "", failed("cannot read "+string(f), err)
+	}
+	// File times are coarse: another write may yet get the same one.
+	grain := 100 * time.Millisecond
+	if info.ModTime().Nanosecond() == 0 {
+		grain = 3 * time.Second
+	}
+	if time.Since(info.ModTime()).Abs() < grain {
+		return time.Now().String(), nil
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano()), nil
+}
+
+// Update implements State.
+func (f File) Update(ctx context.Context, timeout time.Duration, change Change) (written bool, err error) {
+	path, seen, err := resolve(string(f))
+	if err != nil {
+		return false, err
+	}
+	// Freeing the old version can take a while, so it comes after the unlock.
+	old := &Snapshot{}
+	defer func() { old.Close() }()
+	unlock, err := lock(ctx, path, seen, timeout)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	next := replacement{path: path}
+	if err := next.clearLeftover(); err != nil {
+		return false, err
+	}
+
+	// Only now, for the writer before us has replaced what was there. Opening
+	// it for writing asks the system whether this user may change it.
+	next.old, next.oldInfo, err = openState(path, os.O_RDWR)
+	if err == nil {
+		defer next.old.Close()
+		loaded, err := load(next.old, next.oldInfo)
+		if err != nil {
+			return false, err
+		}
+		old = loaded
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	err = CatchFaults(func() error {
+		pieces, err := change(old.Bytes)
+		if err == nil && needsWrite(old.Bytes, pieces) {
+			written, err = next.commit(ctx, pieces)
+		}
+		return err
+	})
+	return written, err
+}
+
+// resolve follows links, a dangling last one too, so that every name of a state
+// shares one lock and the links stay. seen is nil if there is no state yet.
+func resolve(name string) (path string, seen fs.FileInfo, err error) {
+	const maxLinks = 40
+	path = name
+	for range maxLinks {
+		info, err := os.Lstat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && name != "":
+			return path, nil, nil
+		case err != nil:
+			return "", nil, failed("cannot open "+name, err)
+		case info.Mode().Type() != fs.ModeSymlink:
+			return path, info, checkRegular(name, info) // before a lock file is left beside it
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			return "", nil, failed("cannot follow "+name, err)
+		}
+		if folder, _ := filepath.Split(path); !filepath.IsAbs(target) {
+			target = folder + target
+		}
+		path = target
+	}
+	return "", nil, fmt.Errorf("cannot open %s: too many levels of symbolic links", name)
+}
+
+// folderOf does not clean the path: after a link, ".." is not what it seems.
+func folderOf(path string) string {
+	if folder, _ := filepath.Split(path); folder != "" {
+		return folder
+	}
+	return "."
+}
+
+func checkRegular(path string, info fs.FileInfo) error {
+	if info.IsDir() {
+		return fmt.Errorf("%s is a directory, not a regular file", path)
+	}
+	if !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file; for a pipe, use -", path)
+	}
+	return nil
+}
+
+func openState(path string, access int) (*os.File, fs.FileInfo, error) {
+	file, err := os.OpenFile(path, access|neverBlock, 0)
+	if access == os.O_RDWR && errors.Is(err, fs.ErrPermission) {
+		return nil, nil, failed(path+" is read-only for this user", err)
+	} else if err != nil {
+		return nil, nil, failed("cannot open "+path, err)
+	}
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		err = failed("cannot open "+path, err)
+	case access == os.O_RDWR && info.Mode().Perm()&0o222 == 0: // even for root: somebody meant it
+		err = fmt.Errorf("%s is read-only (mode %04o)", path, info.Mode().Perm())
+	case info.Size() > MaxSize:
+		err = fmt.Errorf("%s is %w", path, ErrTooLarge)
+	default:
+		err = checkRegular(path, info)
+	}
+	if err != nil {
+		_ = file.Close() // nothing was written through it
+		return nil, nil, err
+	}
+	return file, info, nil
+}
+
+func load(file *os.File, info fs.FileInfo) (*Snapshot, error) {
+	if info.Size() >= mapFrom {
+		if mapped := mapFile(file, int(info.Size())); mapped != nil {
+			return mapped, nil
+		}
+	}
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, failed("cannot read "+file.Name(), err)
+	}
+	return &Snapshot{Bytes: data}, nil
+}

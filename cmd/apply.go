@@ -1,0 +1,126 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stateup/stateup/apply"
+)
+
+type applyOptions struct {
+	commitOptions
+	follow bool
+	format apply.Format
+}
+
+func newApply(s *session) *cobra.Command {
+	var o applyOptions
+	verb := &cobra.Command{
+		Use:   "apply STATE [UPDATE...]",
+		Short: "Apply updates in one atomic commit",
+		Long: `Apply updates to a state in one atomic commit. A missing state is created.
+
+UPDATE is inline JSON (it starts with { or [), a file, or - for standard input,
+which is also read when there is no UPDATE. Each holds any number of documents,
+one after another or in a list. All are checked before the lock is taken.
+
+A command that fails is a warning, and the rest applies. A document whose
+conditions are not all true is skipped. "stateup --help" lists the commands;
+in an update, each is written with a $ before it.`,
+		Example: `  stateup apply state.json '{"clicks": {"$int.add": 1}}'
+  stateup apply state.json '{"history": {"$list.append": 7, "$list.trim": -100}}'
+  stateup apply state.json '{"clicks": {"$value.set": 0}}' --print-old clicks
+  stateup apply state.json log.ndjson --dry-run --explain=interest.golang
+  stateup apply state.json log.ndjson -o out.json --strict --pretty
+  stateup apply state.json --follow < log.ndjson`,
+		Args:              between(1, -1),
+		ValidArgsFunction: s.completeState,
+		RunE:              s.runs(func(args []string) error { return runApply(s, &o, args[0], args[1:]) }),
+	}
+	o.addFlags(s, verb)
+	flags := verb.Flags()
+	flags.BoolVar(&o.strict, "strict", false, "all or nothing: any warning aborts the commit")
+	flags.BoolVar(&o.skipOK, "skip-ok", false, "exit 0 even if conditions skipped every document")
+	flags.BoolVarP(&o.follow, "follow", "f", false, "commit input as it arrives, holding no lock in between")
+	addChoice(verb, flags, "type", "what the documents are: updates, RFC 7396 or RFC 6902",
+		[]string{apply.Update: "update", apply.MergePatch: "merge-patch", apply.JSONPatch: "json-patch"},
+		func(i int) { o.format = apply.Format(i) })
+	return verb
+}
+
+var (
+	errStrict      = errors.New("--strict allows no warnings")
+	noDocuments    = apply.Warning{Message: "there are no update documents in the input"}
+	errNoDocuments = fmt.Errorf("%s, and %w", noDocuments.Message, errStrict)
+)
+
+func runApply(s *session, o *applyOptions, stateArg string, sources []string) error {
+	if len(sources) == 0 {
+		if isTerminal(s.stdin) {
+			return usageError("there is no update; give inline JSON or a file, or pipe documents in")
+		}
+		sources = []string{standardStream}
+	}
+	if err := o.check(stateArg, sources); err != nil {
+		return err
+	}
+	c, err := o.newCommit(s, stateArg)
+	if err != nil {
+		return err
+	}
+	c.judge = o.judge(s)
+	options := apply.ParseOptions{Format: o.format, Variables: s.variables}
+	if o.follow {
+		return follow(c, sources, options)
+	}
+	documents, err := s.readUpdates(sources, options)
+	if err != nil {
+		return err
+	}
+	if len(documents) == 0 {
+		return runWithoutDocuments(c)
+	}
+	return c.run(documents)
+}
+
+func (o *applyOptions) check(stateArg string, sources []string) error {
+	fromStdin := slices.Index(sources, standardStream)
+	switch {
+	case fromStdin >= 0 && stateArg == standardStream:
+		return usageError("standard input cannot carry both the state and the updates; give the updates as arguments")
+	case fromStdin >= 0 && slices.Contains(sources[fromStdin+1:], standardStream):
+		return usageError("standard input can be read only once")
+	case o.follow && (o.output != nil || o.dryRun || stateArg == standardStream):
+		return usageError("--follow commits to STATE again and again, so it cannot go with -o, --dry-run or STATE -")
+	case o.skipOK && o.format != apply.Update:
+		return usageError("--skip-ok is for conditions, which patches do not have")
+	}
+	return nil
+}
+
+func (o *applyOptions) judge(s *session) func(apply.Report) error {
+	return func(report apply.Report) error {
+		switch {
+		case !o.strict || len(report.Warnings) == 0:
+			return nil
+		case s.log.quiet: // the error is all that will be seen
+			return fmt.Errorf("%w, and %w", failedCommand{report.Warnings[0]}, errStrict)
+		case o.follow:
+			return errStrict
+		}
+		return fmt.Errorf("%w, so nothing was written", errStrict)
+	}
+}
+
+func runWithoutDocuments(c *commit) error {
+	if c.strict {
+		return errNoDocuments
+	}
+	if err := c.log.warn(noDocuments); err != nil {
+		return err
+	}
+	return c.run(nil)
+}

@@ -1,0 +1,78 @@
+package cmd
+
+import (
+	"errors"
+	"io"
+	"sync"
+	"time"
+)
+
+const (
+	// maxBacklog bounds memory: past it, the producer waits for the commit.
+	maxBacklog = 16 << 20
+	readSize   = 256 << 10
+	// lastReadTime is how long a read under way gets to finish when reading stops.
+	lastReadTime = 20 * time.Millisecond
+)
+
+// backlog is input that was read while the last commit ran.
+type backlog struct {
+	arrived chan struct{} // there is news to swap for
+
+	mutex   sync.Mutex
+	room    sync.Cond
+	data    []byte
+	ended   error // io.EOF, or why reading failed
+	stopped bool
+}
+
+func startReading(name string, open func() (io.ReadCloser, error)) *backlog {
+	b := &backlog{arrived: make(chan struct{}, 1)}
+	b.room.L = &b.mutex
+	go func() {
+		input, err := open()
+		if err != nil {
+			b.add(nil, err)
+			return
+		}
+		defer input.Close()
+		for buffer, more := make([]byte, readSize), true; more; {
+			n, err := input.Read(buffer)
+			if !errors.Is(err, io.EOF) {
+				err = cannotRead(name, err)
+			}
+			more = b.add(buffer[:n], err)
+		}
+	}()
+	return b
+}
+
+// add waits for room, and reports whether to read on.
+func (b *backlog) add(data []byte, err error) bool {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.data, b.ended = append(b.data, data...), err
+	select {
+	case b.arrived <- struct{}{}:
+	default:
+	}
+	for len(b.data) >= maxBacklog {
+		b.room.Wait()
+	}
+	return err == nil && !b.stopped
+}
+
+// swap takes all that has arrived, and leaves a used buffer to fill. With stop,
+// no further read starts, so that nothing is read and then dropped.
+func (b *backlog) swap(used []byte, stop bool) (data []byte, ended error) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if b.stopped = stop; stop {
+		b.mutex.Unlock()
+		time.Sleep(lastReadTime)
+		b.mutex.Lock()
+	}
+	data, b.data = b.data, used[:0]
+	b.room.Signal()
+	return data, b.ended
+}

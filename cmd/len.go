@@ -1,0 +1,25 @@
+package cmd
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stateup/stateup/apply"
+)
+
+func newLen(s *session) *cobra.Command {
+	return newReadVerb(s, &cobra.Command{
+		Use:     "len STATE [PATH]",
+		Short:   "Print the size of a list, set, object or string; 0 if missing",
+		Example: "  stateup len state.json tags",
+	}, 1, func(r reading) error {
+		return s.view(r.location, func(state *apply.State) error {
+			length, err := state.Get(r.path).Len()
+			if err != nil {
+				return r.failed("len", err)
+			}
+			return s.print(fmt.Appendln(nil, length))
+		})
+	})
+}

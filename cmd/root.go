@@ -1,0 +1,115 @@
+// Package cmd is the stateup command line. It joins the language to the stores,
+// and is the one place that prints and picks exit statuses.
+package cmd
+
+import (
+	"io"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/store"
+)
+
+// Version is the newest heading of CHANGELOG.md.
+const Version = "0.1.0"
+
+// Run runs one command line and returns its exit status.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	// Most calls are short and keep nearly all that they allocate.
+	debug.SetGCPercent(400)
+	s := newSession(stdin, stdout, stderr)
+	root := newRoot(s, args)
+	root.SetArgs(protectNegativeNumbers(root, args))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	var ran *cobra.Command
+	err := store.CatchFaults(func() (err error) {
+		ran, err = root.ExecuteC()
+		return err
+	})
+	return s.finish(ran, err)
+}
+
+// Manual returns the tree of commands, to make documentation from.
+func Manual() *cobra.Command { return newRoot(newSession(nil, io.Discard, io.Discard), nil) }
+
+const rootHelp = `stateup applies updates to JSON state files: under a lock, atomically, and
+changing only the bytes that it must. An update is JSON laid over the state,
+and may hold commands that act on the value that is already there.
+
+STATE is a file, - for standard input, or @tenant/namespace/name in the store.
+PATH is keys joined by dots, with \. and \\ for a dot and a backslash, integers
+for list elements, and . for the root.
+
+Exit status (after 1 to 4 nothing was written, so it is safe to try again):
+  0  done, perhaps with warnings
+  1  error, or a warning under --strict
+  2  wrong usage
+  3  "no": every document was skipped, nothing to pop, or PATH is missing
+  4  timed out waiting for the lock
+  5  failed after the commit, or its outcome is unknown`
+
+const rootExamples = `  stateup apply state.json '{"clicks": {"$int.add": 1}}'
+  stateup int.add state.json 'keywords.{{word}}' 1 --arg word=node.js
+  stateup get state.json clicks`
+
+// newRoot builds only the verb that args start with, if they start with one:
+// building all fifty would show in the time of a small call.
+func newRoot(s *session, args []string) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "stateup",
+		Short:         "Apply updates to JSON state files, safely",
+		Long:          rootHelp,
+		Example:       rootExamples,
+		Version:       Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+
+		DisableAutoGenTag: true,
+	}
+	s.addFlags(root)
+	verbs := []verb{
+		{"apply", "Update:", newApply},
+		{"get", "Read:", newGet}, {"len", "Read:", newLen}, {"top", "Read:", newTop},
+		{"ttl", "Read:", newTTL}, {"diff", "Read:", newDiff}, {"ls", "Read:", newLs},
+	}
+	rows := apply.Commands()
+	for i := range rows {
+		verbs = append(verbs, oneCommandVerb(&rows[i]))
+	}
+	if i := slices.IndexFunc(verbs, func(v verb) bool { return len(args) > 0 && v.name == args[0] }); i >= 0 {
+		verbs = verbs[i : i+1]
+	}
+	for _, v := range verbs {
+		if !root.ContainsGroup(v.group) {
+			root.AddGroup(&cobra.Group{ID: v.group, Title: v.group})
+		}
+		command := v.build(s)
+		command.GroupID = v.group
+		root.AddCommand(command)
+	}
+	return root
+}
+
+type verb struct {
+	name, group string
+	build       func(*session) *cobra.Command
+}
+
+// runs adapts a verb's work to cobra. Errors from before it starts are cobra's
+// own, and so are wrong usage.
+func (s *session) runs(work func(args []string) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		for i := range args {
+			args[i] = strings.TrimPrefix(args[i], notAFlag)
+		}
+		if err := s.start(); err != nil {
+			return err
+		}
+		return work(args)
+	}
+}

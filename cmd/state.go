@@ -1,0 +1,128 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/store"
+)
+
+const (
+	standardStream = "-"
+	stdinName      = "<stdin>"
+)
+
+// location is a STATE argument.
+type location struct {
+	name  string      // as messages give it
+	state store.State // nil for standard input or output
+	// missingIsEmpty holds for names. A missing file is more likely a typing mistake.
+	missingIsEmpty bool
+}
+
+func (l location) isStream() bool { return l.state == nil }
+
+func (s *session) locate(arg string) (location, error) {
+	switch {
+	case arg == standardStream:
+		return location{name: stdinName}, nil
+	case arg == "":
+		return location{}, usageError("STATE is empty; is a shell variable unset?")
+	case store.IsURL(arg):
+		return location{}, usageError("STATE is a URL; give that with --store, and name the state as @name")
+	case strings.HasPrefix(arg, "@"):
+		name, err := store.ParseName(arg)
+		if err != nil {
+			return location{}, usageError("%w; for a file, write ./%s", err, arg)
+		}
+		if err := s.openStore(); err != nil {
+			return location{}, err
+		}
+		return location{name: arg, state: s.store.State(name), missingIsEmpty: true}, nil
+	case isInline(arg) && strings.ContainsAny(arg, `":`):
+		return location{}, usageError("STATE looks like JSON; name the state first, and then the update")
+	case s.isStdout(arg):
+		const advice = "%s is also standard output, and a redirection with > has already emptied it; stateup writes the state itself"
+		return location{}, fmt.Errorf(advice, arg)
+	}
+	return location{name: arg, state: store.File(arg)}, nil
+}
+
+func (s *session) isStdout(path string) bool {
+	stdout, ok := s.stdout.(*os.File)
+	if !ok {
+		return false
+	}
+	output, err := stdout.Stat()
+	if err != nil || !output.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Stat(path)
+	return err == nil && os.SameFile(output, file)
+}
+
+func (s *session) openStore() (err error) {
+	if s.store != nil {
+		return nil
+	}
+	where := s.storeLocation
+	if where == "" {
+		if where, err = defaultStore(); err != nil {
+			return fmt.Errorf("there is no default store, so give --store: %w", err)
+		}
+	}
+	if s.store, err = store.Open(where); err != nil {
+		return usageError("%w", err)
+	}
+	return nil
+}
+
+func defaultStore() (string, error) {
+	if base := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(base) {
+		return filepath.Join(base, "stateup"), nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "state", "stateup"), err
+}
+
+// snapshot reads a state without its lock.
+func (s *session) snapshot(l location) (*store.Snapshot, error) {
+	if l.isStream() {
+		data, err := s.readStream(standardStream, l.name)
+		if err == nil && apply.IsBlank(data) {
+			err = errors.New("the state on standard input is empty; did the command before this one fail? For an empty state, pass {}")
+		}
+		return &store.Snapshot{Bytes: data}, err
+	}
+	if _, isFile := l.state.(store.File); isFile {
+		if info, err := os.Stat(l.name); err == nil && !info.Mode().IsRegular() { // such as /dev/null or <(...)
+			data, err := s.readStream(l.name, l.name)
+			return &store.Snapshot{Bytes: data}, err
+		}
+	}
+	snapshot, err := l.state.Read(s.guard.ctx)
+	if l.missingIsEmpty && errors.Is(err, fs.ErrNotExist) {
+		return &store.Snapshot{}, nil
+	}
+	return snapshot, err
+}
+
+// view opens a state for as long as use runs.
+func (s *session) view(l location, use func(*apply.State) error) error {
+	snapshot, err := s.snapshot(l)
+	if err != nil {
+		return err
+	}
+	defer snapshot.Close()
+	s.log.showProgress("reading " + l.name)
+	state, err := apply.Open(l.name, snapshot.Bytes, s.now())
+	if err != nil {
+		return err
+	}
+	return use(state)
+}

@@ -1,0 +1,75 @@
+package cmd
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stateup/stateup/apply"
+)
+
+type topOptions struct {
+	count  int
+	by     apply.Path
+	asJSON bool
+}
+
+func newTop(s *session) *cobra.Command {
+	var o topOptions
+	verb := newReadVerb(s, &cobra.Command{
+		Use:   "top STATE [PATH]",
+		Short: "Print an object's highest members",
+		Long: `Print an object's highest members, as lines of number, tab and key. Ties go to
+the lower key. Control characters in a key are escaped; --json is exact.`,
+		Example: `  stateup top state.json interest -n 3
+  stateup top state.json articles --by likes --json`,
+	}, 1, func(r reading) error { return runTop(s, &o, r) })
+	verb.Flags().IntVarP(&o.count, "count", "n", 10, "how many members")
+	verb.Flags().Var(parsed{kind: "KEY", set: func(key string) error {
+		o.by = apply.Path{key}
+		return nil
+	}}, "by", "rank records by this member of theirs")
+	verb.Flags().BoolVar(&o.asJSON, "json", false, "print an object of those members, highest first")
+	return verb
+}
+
+func runTop(s *session, o *topOptions, r reading) error {
+	if o.count < 0 {
+		return usageError("-n cannot be negative")
+	}
+	by, err := s.variables.FillPath(o.by)
+	if err != nil {
+		return err
+	}
+	return s.view(r.location, func(state *apply.State) error {
+		value, err := r.value(state)
+		if err != nil {
+			return err
+		}
+		top, err := value.Top(o.count, by)
+		if err != nil {
+			return r.failed("top", err)
+		}
+		if o.asJSON {
+			return printRanked(s, top)
+		}
+		var lines []byte
+		for _, member := range top {
+			lines = fmt.Appendf(lines, "%s\t%s\n", member.Score, oneLine(member.Key))
+		}
+		return s.print(lines)
+	})
+}
+
+func printRanked(s *session, top []apply.Ranked) error {
+	members := make([]string, len(top))
+	for i, member := range top {
+		members[i] = quote(member.Key) + ":" + member.Value.String()
+	}
+	object, err := apply.ParseValue("top", "{"+strings.Join(members, ",")+"}")
+	if err != nil {
+		return err
+	}
+	return s.printValue(object, false)
+}
