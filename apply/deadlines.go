@@ -24,9 +24,9 @@ var (
 type deadlines struct {
 	record  *tree.Node // the reserved member
 	list    []*deadline
-	byNode  map[*tree.Node]*deadline
-	expired []expiredMember // when the state was opened
-	next    time.Time       // the earliest that was still ahead then
+	byNode  map[*tree.Node]*deadline // built on demand
+	expired []expiredMember          // when the state was opened
+	next    time.Time                // the earliest that was still ahead then
 	unsaved bool
 }
 
@@ -43,7 +43,7 @@ type expiredMember struct {
 }
 
 func (d *deadlines) of(n *tree.Node) (at time.Time, ok bool) {
-	if found := d.byNode[n]; found != nil {
+	if found := d.find(n); found != nil {
 		return found.at, true
 	}
 	return at, false
@@ -51,9 +51,10 @@ func (d *deadlines) of(n *tree.Node) (at time.Time, ok bool) {
 
 // set gives n a deadline, or clears it for the zero time.
 func (d *deadlines) set(n *tree.Node, at time.Time) {
-	switch found := d.byNode[n]; {
+	switch found := d.find(n); {
 	case found == nil && !at.IsZero():
-		d.add(&deadline{node: n, at: at})
+		added := &deadline{node: n, at: at}
+		d.list, d.byNode[n] = append(d.list, added), added
 	case found == nil:
 	case at.IsZero():
 		found.node = nil
@@ -63,11 +64,14 @@ func (d *deadlines) set(n *tree.Node, at time.Time) {
 	}
 }
 
-func (d *deadlines) add(added *deadline) {
+func (d *deadlines) find(n *tree.Node) *deadline {
 	if d.byNode == nil {
-		d.byNode = map[*tree.Node]*deadline{}
+		d.byNode = make(map[*tree.Node]*deadline, len(d.list))
+		for _, loaded := range d.list {
+			d.byNode[loaded.node] = loaded
+		}
 	}
-	d.list, d.byNode[added.node] = append(d.list, added), added
+	return d.byNode[n]
 }
 
 // load reads and hides the record, and removes what has expired.
@@ -84,13 +88,13 @@ func (d *deadlines) load(root *tree.Node, now time.Time) error {
 	}
 	d.record.Hide()
 	entries := expires.Members()
-	d.byNode, d.unsaved = make(map[*tree.Node]*deadline, len(entries)), true
+	d.list, d.unsaved = make([]*deadline, 0, len(entries)), true
 	for _, entry := range entries {
 		path, at, err := readEntry(entry)
 		if err != nil {
 			return fmt.Errorf("%s is malformed: %w", reservedKey, err)
 		}
-		switch node := memberAt(root, path); {
+		switch node := memberAt(root, path, len(entries)); {
 		case node == nil: // another program removed it
 			entry.Remove()
 		case !at.After(now):
@@ -99,7 +103,8 @@ func (d *deadlines) load(root *tree.Node, now time.Time) error {
 			entry.Remove()
 			node.Remove()
 		default:
-			if d.add(&deadline{node: node, entry: entry, at: at}); d.next.IsZero() || at.Before(d.next) {
+			d.list = append(d.list, &deadline{node: node, entry: entry, at: at})
+			if d.next.IsZero() || at.Before(d.next) {
 				d.next = at
 			}
 		}
@@ -118,12 +123,13 @@ func readEntry(entry *tree.Node) (path Path, at time.Time, err error) {
 	return path, at, err
 }
 
-// memberAt follows a path through objects only.
-func memberAt(n *tree.Node, path Path) *tree.Node {
+// memberAt follows one of so many paths, through objects only.
+func memberAt(n *tree.Node, path Path, paths int) *tree.Node {
 	for _, key := range path {
 		if !n.Is(tree.Object) {
 			return nil
 		}
+		n.Expect(paths)
 		n = n.Get(key)
 	}
 	return n

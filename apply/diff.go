@@ -16,8 +16,8 @@ import (
 func Diff(from, to *State) (update Value, changes []Change, err error) {
 	d := differ{from: from, to: to, timed: map[*tree.Node]bool{}}
 	for _, state := range []*State{from, to} {
-		for node := range state.deadlines.byNode {
-			for ; node != nil && !d.timed[node]; node = node.Parent() {
+		for _, deadline := range state.deadlines.list {
+			for node := deadline.node; node != nil && !d.timed[node]; node = node.Parent() {
 				d.timed[node] = true
 			}
 		}

@@ -83,7 +83,7 @@ const (
 )
 
 // children yields the indices of the members directly in member parent.
-func (d Document) children(parent int) iter.Seq[int] {
+func (d *Document) children(parent int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		end := parent + int(d.members[parent].size)
 		for i := parent + 1; i < end && yield(i); {
@@ -92,16 +92,16 @@ func (d Document) children(parent int) iter.Seq[int] {
 	}
 }
 
-func (d Document) value(i int) string {
+func (d *Document) value(i int) string {
 	return d.source.text[d.members[i].valueStart:d.members[i].valueEnd]
 }
 
-func (d Document) quotedKey(i int) string {
+func (d *Document) quotedKey(i int) string {
 	return d.source.text[d.members[i].keyStart:d.members[i].keyEnd]
 }
 
 // key returns a member's decoded key, less the $ that doubling added.
-func (d Document) key(i int) string {
+func (d *Document) key(i int) string {
 	m := &d.members[i]
 	key := d.source.text[m.keyStart+1 : m.keyEnd-1]
 	if m.escaped {
@@ -114,7 +114,7 @@ func (d Document) key(i int) string {
 }
 
 // spelling returns how a new member for this key is written, or "" for the plainest way.
-func (d Document) spelling(i int) string {
+func (d *Document) spelling(i int) string {
 	switch quoted := d.quotedKey(i); {
 	case d.members[i].role != roleDoubled:
 		return quoted

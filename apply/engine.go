@@ -25,6 +25,7 @@ type engine struct {
 	argument tree.Node
 	explain  Path
 	lines    lineCounter
+	warmer   warmer
 	report   Report
 	fatal    error
 }
@@ -40,6 +41,9 @@ func (s *State) Apply(documents []Document, options Options) (Report, error) {
 	for i, document := range documents {
 		if e.Document, e.at = document, 0; options.Progress != nil && i%4096 == 0 {
 			options.Progress(i)
+		}
+		if i%lookAhead == 0 && i > 0 {
+			e.warmer.warm(s.root, documents[i:min(i+lookAhead, len(documents))])
 		}
 		switch {
 		case e.source.format == MergePatch:

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -15,10 +16,11 @@ import (
 
 // parser checks part of a source and lays its documents out as members, in one pass.
 type parser struct {
-	source    *source
-	templates map[int]string // what the keys at these offsets were before filling
-	decoder   *jsontext.Decoder
-	base, end int // the decoder's first and last offsets in the source
+	source     *source
+	templates  map[int]string // what the keys at these offsets were before filling
+	decoder    *jsontext.Decoder
+	base, end  int // the decoder's first and last offsets in the source
+	hasEscapes bool
 
 	documents []Document
 	used      int    // the offset past the last whole document
@@ -31,6 +33,9 @@ type parser struct {
 func newParser(s *source, templates map[int]string, resume string, from, to int) *parser {
 	p := &parser{source: s, templates: templates, base: from - len(resume), end: to, used: from, resume: resume}
 	p.decoder, p.current.source = syntax.NewDecoder(resume, s.text[from:to]), s
+	p.hasEscapes = strings.IndexByte(s.text[from:to], '\\') >= 0
+	// Most sources have a document on each line.
+	p.documents = make([]Document, 0, min(strings.Count(s.text[from:to], "\n{")+1, (to-from)/16))
 	for range resume {
 		_, _ = p.decoder.ReadToken() // each byte of it is a token
 	}
@@ -163,9 +168,9 @@ func (p *parser) member(depth int) (holdings, error) {
 		return 0, err
 	}
 	i, end := len(p.current.members), p.offset()
-	p.current.members = append(p.current.members, member{
-		keyStart: uint32(end - len(quoted)), keyEnd: uint32(end), escaped: slices.Contains(quoted, '\\'),
-	})
+	p.current.members = append(p.current.members, member{})
+	m := &p.current.members[i]
+	m.keyStart, m.keyEnd, m.escaped = uint32(end-len(quoted)), uint32(end), p.hasEscapes && bytes.IndexByte(quoted, '\\') >= 0
 	meaning := keyMeaning{descend: p.source.format != JSONPatch}
 	if p.source.format == Update && (quoted[1] == '$' || quoted[1] == '\\') {
 		meaning = classify(p.writtenKey(i))
@@ -173,7 +178,7 @@ func (p *parser) member(depth int) (holdings, error) {
 	if err := p.value(i, depth, meaning.descend); err != nil {
 		return 0, err
 	}
-	m := &p.current.members[i]
+	m = &p.current.members[i] // they may have moved
 	if m.role, m.command = meaning.role, meaning.command; meaning.plainIfItHoldsCommand && m.holds&holdsCommand != 0 {
 		m.role = rolePlain
 	}

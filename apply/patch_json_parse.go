@@ -46,7 +46,7 @@ func (p *parser) operations(kind jsontext.Kind) error {
 
 // operation reads member i as an operation. As the RFC says, members that it
 // does not define are ignored, and those that it does must not be repeated.
-func (d Document) operation(i int) (op operation, err error) {
+func (d *Document) operation(i int) (op operation, err error) {
 	if d.members[i].holds&isObject == 0 {
 		return op, fmt.Errorf("an operation %w", needs("to be an object", tree.New(d.value(i))))
 	}
@@ -68,7 +68,7 @@ func (d Document) operation(i int) (op operation, err error) {
 	return op, err
 }
 
-func (d Document) field(i int, name string) (raw string, err error) {
+func (d *Document) field(i int, name string) (raw string, err error) {
 	for child := range d.children(i) {
 		if d.key(child) != name {
 			continue
@@ -84,7 +84,7 @@ func (d Document) field(i int, name string) (raw string, err error) {
 	return raw, nil
 }
 
-func (d Document) textField(i int, name string) (string, error) {
+func (d *Document) textField(i int, name string) (string, error) {
 	raw, err := d.field(i, name)
 	if err != nil {
 		return "", err
@@ -95,7 +95,7 @@ func (d Document) textField(i int, name string) (string, error) {
 	return syntax.Unquote(raw), nil
 }
 
-func (d Document) pointerField(i int, name string) (Path, error) {
+func (d *Document) pointerField(i int, name string) (Path, error) {
 	pointer, err := d.textField(i, name)
 	if err != nil {
 		return nil, err

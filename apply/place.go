@@ -55,13 +55,14 @@ func (e *engine) currentPath() Path {
 // nothing could be written there, and the place then counts as missing.
 func (e *engine) enter(key, spelling string) error {
 	parent, reserved := e.target(), e.atRoot() && key == reservedKey
-	next := step{node: parent.Child(key), key: key, spelling: spelling, index: -1}
+	e.path = append(e.path, step{})
+	next := &e.path[len(e.path)-1]
+	next.node, next.key, next.spelling, next.index = parent.Child(key), key, spelling, -1
 	if next.node != nil && parent.Is(tree.List) {
 		if next.index = number.Parse(key).Index(); next.index < 0 {
 			next.index += parent.Len()
 		}
 	}
-	e.path = append(e.path, next)
 	switch {
 	case reserved:
 		return fmt.Errorf("%s %w", reservedKey, errReserved)

@@ -52,8 +52,10 @@ func parseSeconds(text string) (seconds float64, ok bool) {
 
 // ParseTime reads an RFC 3339 time.
 func ParseTime(text string) (time.Time, error) {
-	// The RFC also allows lower case, and a space before the hour, as Python's str writes.
-	at, err := time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(text), " ", "T", 1))
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil { // The RFC also allows lower case, and a space before the hour, as Python's str writes.
+		at, err = time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(text), " ", "T", 1))
+	}
 	if err != nil {
 		return at, fmt.Errorf("%q is not an RFC 3339 time such as 2027-01-02T12:00:00Z", clip(text))
 	}

@@ -38,6 +38,9 @@ func Parse(literal string) Number {
 		f, _ := strconv.ParseFloat(literal, 64) // out of range is ±Inf, as in Python
 		return FromFloat(f)
 	}
+	if len(literal) == 1 {
+		return FromInt(int64(literal[0] - '0'))
+	}
 	if len(literal) <= len("-9223372036854775808") {
 		if i, err := strconv.ParseInt(literal, 10, 64); err == nil {
 			return FromInt(i)

@@ -83,8 +83,8 @@ func (b *block) load() []*Node {
 }
 
 // search returns b's nodes if one of them may match, and loads b only if one
-// does. mayMatch is a quick look at the text that never wrongly says no.
-func (b *block) search(mayMatch func(text string) bool, matches func(*Node) bool) []*Node {
+// does.
+func (b *block) search(mayMatch filter, matches func(*Node) bool) []*Node {
 	if b.loaded() {
 		b.owner.spent += costPerNode * b.count
 		return b.nodes
@@ -103,9 +103,4 @@ func (b *block) search(mayMatch func(text string) bool, matches func(*Node) bool
 		return nil
 	}
 	return b.load()
-}
-
-// mayHoldString reports whether text could spell the string s.
-func mayHoldString(text, s string) bool {
-	return strings.IndexByte(text, '\\') >= 0 || strings.Contains(text, s)
 }

@@ -11,32 +11,31 @@ const maxBlockNodes = 256
 // Searching is costed in bytes looked at. A container gets an index once
 // searching it has cost as much as building one would.
 const (
-	costPerNode  = 32
-	costPerParse = 400
-	costPerIndex = 1000
+	costPerNode  = 100
+	costPerParse = 200
+	costPerIndex = 500
 )
 
 // container is the inside of a list or object: a sequence of blocks, none
 // empty, so that no edit costs the whole length.
 type container struct {
-	node   *Node // nil once the value was replaced
-	blocks []*block
-	count  int
-	// totals is a Fenwick tree of the blocks' counts, built on demand.
-	totals []int
-
-	keys     map[string]*Node   // an object's index: the last member of each key
-	shadowed map[string][]*Node // with keys: the earlier members of repeated keys
+	// What every step through the container needs comes first, in one cache line.
+	node     *Node    // nil once the value was replaced
+	keys     keyIndex // of an object: the last member of each key
 	hidden   *Node
 	watch    *watch
-	spent    int
+	sorted   int32 // how many of the first elements are in order
+	isObject bool
+	edited   bool
 
-	order  *Order // what the first sorted elements are in order of
-	sorted int
+	blocks []*block
+	count  int
+	totals []int // a Fenwick tree of the blocks' counts, built on demand
+	spent  int   // on searching
 
-	separator string // the text between the first two members, as read
-	isObject  bool
-	edited    bool
+	shadowed  map[string][]*Node // with keys: the earlier members of repeated keys
+	order     *Order             // of the sorted elements
+	separator string             // the text between the first two members, as read
 }
 
 func (c *container) worthIndexing(atLeast int) bool {
@@ -108,7 +107,7 @@ func (c *container) insert(i int, n *Node) {
 		c.blocks = slices.Insert(c.blocks, place+1, c.newBlock(slices.Clone(b.nodes[half:])))
 		b.nodes, b.count, c.totals = b.nodes[:half], half, nil
 	}
-	c.sorted = min(c.sorted, i)
+	c.sorted = min(c.sorted, int32(i))
 	c.watch.notice(n, i == c.count-1)
 	c.changed()
 }

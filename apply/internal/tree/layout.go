@@ -83,7 +83,7 @@ func (w *writer) layOutMembers(n *Node, blocks []*block, style *Style, depth int
 
 // layOutText writes checked text, a value or a run of members, with new white space.
 func (w *writer) layOutText(text string, style *Style, depth int) {
-	if *style == Compact && len(text) < w.limit && !hasSpace(text) {
+	if *style == Compact && len(text) < w.limit && !holdsAnyByte(text, " \n\t\r") {
 		w.write(text)
 		return
 	}
@@ -111,10 +111,6 @@ func (w *writer) layOutText(text string, style *Style, depth int) {
 		}
 		w.spill()
 	}
-}
-
-func hasSpace(text string) bool {
-	return slices.ContainsFunc([]byte(" \n\t\r"), func(space byte) bool { return strings.IndexByte(text, space) >= 0 })
 }
 
 func (s *Style) appendComma(dst []byte, depth int) []byte {

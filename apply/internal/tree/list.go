@@ -2,7 +2,6 @@ package tree
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/stateup/stateup/apply/internal/number"
 )
@@ -89,7 +88,7 @@ func (c *container) findValue(value *Node, first bool) *Node {
 		}
 		c.watch, c.spent = nil, 0
 	}
-	mayMatch := textFilter(value)
+	mayMatch := mayHoldValue(value)
 	for _, b := range c.blocks {
 		nodes := b.search(mayMatch, func(element *Node) bool { return Equal(element, value) })
 		if at := slices.IndexFunc(nodes, func(element *Node) bool { return Equal(element, value) }); at >= 0 {
@@ -97,18 +96,4 @@ func (c *container) findValue(value *Node, first bool) *Node {
 		}
 	}
 	return nil
-}
-
-// textFilter returns a test that rules out most texts without a value equal to value.
-func textFilter(value *Node) func(string) bool {
-	return func(text string) bool {
-		switch {
-		case value.Is(String):
-			return mayHoldString(text, value.Text())
-		case value.IsInteger():
-			hasFloats := strings.IndexByte(text, '.') >= 0 || strings.IndexByte(text, 'e') >= 0 || strings.IndexByte(text, 'E') >= 0
-			return hasFloats || strings.Contains(text, value.Number().String())
-		}
-		return true
-	}
 }

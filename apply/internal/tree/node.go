@@ -33,22 +33,24 @@ const (
 // Node is a value and its place in a container. A member keeps its Node
 // whatever is written to it, so a *Node identifies the member.
 type Node struct {
-	// head is the text between the previous value and this one: separator, key
-	// and colon. A new member has only its quoted key, or nothing.
-	head string
-	key  string
-	// raw is the value's text when it was read or last replaced. It is empty
-	// for a computed number, and out of date for a container that was edited.
-	raw      string
-	inside   *container       // once opened
-	grown    *strings.Builder // a string that was appended to, less its closing quote
-	block    *block           // nil for a root, and once removed
-	bits     uint64           // with form: the number, once parsed
-	revision uint32           // counts changes at or below this node
+	// What every change needs comes first, to share a cache line.
+	block    *block     // nil for a root, and once removed
+	inside   *container // once opened
+	bits     uint64     // with form: the number, once parsed
+	revision uint32     // counts changes at or below this node
 	form     number.Form
 	kind     Kind
 	foreign  bool // raw came from elsewhere, so its white space is not kept
 	pending  bool // listed in its container's watch
+
+	// raw is the value's text when it was read or last replaced. It is empty
+	// for a computed number, and out of date for a container that was edited.
+	raw   string
+	grown *strings.Builder // a string that was appended to, less its closing quote
+	// head is the text between the previous value and this one: separator, key
+	// and colon. A new member has only its quoted key, or nothing.
+	head string
+	key  string
 }
 
 // Literal returns a node for the checked text of one value.

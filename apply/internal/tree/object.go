@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// smallObject is the size up to which searching beats an index.
+// smallObject is the size up to which finding each key once beats an index.
 const smallObject = 8
 
 // Get returns an object's member, or nil. Of repeated keys the last counts.
@@ -18,17 +18,14 @@ func (n *Node) Get(key string) *Node {
 }
 
 func (c *container) find(key string) *Node {
-	if c.keys == nil && c.worthIndexing(smallObject) {
+	if !c.keys.built() && c.worthIndexing(0) {
 		c.indexKeys()
 	}
-	if c.keys != nil {
-		return c.keys[key]
+	if c.keys.built() {
+		return c.keys.get(key)
 	}
 	for _, b := range slices.Backward(c.blocks) {
-		nodes := b.search(
-			func(text string) bool { return mayHoldString(text, key+`"`) },
-			func(member *Node) bool { return member.key == key })
-		for _, member := range slices.Backward(nodes) {
+		for _, member := range slices.Backward(b.searchKey(key)) {
 			if member.key == key {
 				return member
 			}
@@ -37,19 +34,29 @@ func (c *container) find(key string) *Node {
 	return nil
 }
 
+func (b *block) searchKey(key string) []*Node {
+	return b.search(mayHoldKey(key), func(member *Node) bool { return member.key == key })
+}
+
+// Expect indexes an object at once, if that pays for so many lookups.
+func (n *Node) Expect(lookups int) {
+	if c := n.open(); !c.keys.built() && lookups > smallObject && lookups > c.count/16 {
+		c.indexKeys()
+	}
+}
+
 func (c *container) indexKeys() {
+	c.keys.reserve(c.count)
 	members := c.all()
-	c.keys = make(map[string]*Node, len(members))
-	for _, member := range members {
-		c.keys[member.key] = member
-	}
-	if len(c.keys) == len(members) {
-		return
-	}
-	c.shadowed = map[string][]*Node{}
-	for _, member := range members {
-		if c.keys[member.key] != member {
-			c.shadowed[member.key] = append(c.shadowed[member.key], member)
+	for i, member := range members {
+		if i%warmAtOnce == 0 {
+			c.keys.warm(members[i:min(i+warmAtOnce, len(members))])
+		}
+		if earlier := c.keys.put(member); earlier != nil {
+			if c.shadowed == nil {
+				c.shadowed = map[string][]*Node{}
+			}
+			c.shadowed[member.key] = append(c.shadowed[member.key], earlier)
 		}
 	}
 }
@@ -58,10 +65,10 @@ func (c *container) indexKeys() {
 // a slice of the caller's own.
 func (n *Node) Members() []*Node {
 	c := n.open()
-	if c.isObject && c.keys == nil && c.count > smallObject {
+	if c.isObject && !c.keys.built() && c.count > smallObject {
 		c.indexKeys()
 	}
-	if !c.isObject || len(c.keys) == c.count && c.hidden == nil {
+	if !c.isObject || c.keys.count == c.count && c.hidden == nil {
 		return c.all()
 	}
 	return slices.DeleteFunc(c.all(), func(member *Node) bool { return n.Get(member.key) != member })
@@ -73,12 +80,12 @@ func (n *Node) Len() int {
 	switch {
 	case !c.isObject:
 		return c.count
-	case c.keys == nil:
+	case !c.keys.built():
 		return len(n.Members())
 	case c.hidden != nil:
-		return len(c.keys) - 1
+		return c.keys.count - 1
 	}
-	return len(c.keys)
+	return c.keys.count
 }
 
 // Add makes the detached node value the last member of an object that lacks
@@ -91,8 +98,8 @@ func (n *Node) Add(key, quoted string, value *Node) {
 		at-- // so that the order is the same however updates are batched
 	}
 	c.insert(at, value)
-	if c.keys != nil {
-		c.keys[key] = value
+	if c.keys.built() {
+		c.keys.put(value)
 	}
 }
 
@@ -103,21 +110,25 @@ func (n *Node) Remove() {
 		c.hidden = nil
 	}
 	if c.isObject {
-		c.removeShadowed(n)
-		delete(c.keys, n.key)
+		c.forget(n)
 	}
 	c.remove(n)
+}
+
+// forget makes n's key unknown, before n goes or gets another.
+func (c *container) forget(n *Node) {
+	if c.removeShadowed(n); c.keys.built() {
+		c.keys.remove(n.key)
+	}
 }
 
 // removeShadowed removes the members that would come to light without n.
 func (c *container) removeShadowed(n *Node) {
 	earlier := c.shadowed[n.key]
 	delete(c.shadowed, n.key)
-	if c.keys == nil {
+	if !c.keys.built() {
 		for _, b := range c.blocks {
-			for _, member := range b.search(
-				func(text string) bool { return mayHoldString(text, n.key+`"`) },
-				func(member *Node) bool { return member.key == n.key }) {
+			for _, member := range b.searchKey(n.key) {
 				if member.key == n.key && member != n {
 					earlier = append(earlier, member)
 				}
@@ -132,13 +143,12 @@ func (c *container) removeShadowed(n *Node) {
 // Rename gives the member n, in place, a key that its object lacks.
 func (n *Node) Rename(key, quoted string) {
 	c := n.block.owner
-	c.removeShadowed(n)
-	if c.keys != nil {
-		delete(c.keys, n.key)
-		c.keys[key] = n
-	}
+	c.forget(n)
 	colon := n.head[strings.LastIndexByte(n.head, '"')+1:]
 	n.key, n.head = key, gapOf(n.head)+quoted+colon
+	if c.keys.built() {
+		c.keys.put(n)
+	}
 	n.touch()
 }
 

@@ -88,6 +88,7 @@ func (w *writer) keep(n *Node, style *Style) {
 		if !b.loaded() {
 			w.write(separate(b.text))
 		}
+		b.warm()
 		for _, member := range b.nodes {
 			if w.full() {
 				return

@@ -57,7 +57,7 @@ func (k sortKey) compare(other sortKey) int {
 // index; otherwise -1. Sorting again costs only what was appended since.
 func (n *Node) Sort(order Order) (misfit int) {
 	c := n.open()
-	if c.order == nil || *c.order != order || c.count-c.sorted > c.count/4+1 {
+	if c.order == nil || *c.order != order || c.count-int(c.sorted) > c.count/4+1 {
 		c.order, c.sorted = &order, 0
 	}
 	type item struct {
@@ -65,7 +65,7 @@ func (n *Node) Sort(order Order) (misfit int) {
 		index int
 		node  *Node
 	}
-	first, direction := c.sorted, 1
+	first, direction := int(c.sorted), 1
 	if order.Reverse {
 		direction = -1
 	}
@@ -98,6 +98,6 @@ func (n *Node) Sort(order Order) (misfit int) {
 		}
 		c.changed()
 	}
-	c.sorted = c.count
+	c.sorted = int32(c.count)
 	return -1
 }

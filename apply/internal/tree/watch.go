@@ -100,7 +100,7 @@ func (n *Node) Rankable() bool { return n.Is(Number) && !n.Number().IsNaN() }
 func (n *Node) KeepTop(keep int) (unrankable *Node) {
 	c := n.open()
 	if c.watch == nil || c.watch.wasteful(c.count) {
-		if c.keys == nil {
+		if !c.keys.built() {
 			c.indexKeys() // for Len
 		}
 		c.startWatch(n.Members())
