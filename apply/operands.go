@@ -27,7 +27,7 @@ var (
 	anOrderedValue = operand{"a number or a string", func(n *tree.Node) bool {
 		return tree.Comparable(n, n)
 	}}
-	aCount = operand{"an integer, 0 or more", func(n *tree.Node) bool {
+	aCount = operand{"an integer of 0 or more", func(n *tree.Node) bool {
 		return n.IsInteger() && n.Number().Index() >= 0
 	}}
 	nullOrTrue = operand{"null or true", func(n *tree.Node) bool {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/stateup/stateup/apply/internal/number"
 	"github.com/stateup/stateup/apply/internal/tree"
 )
 
@@ -114,10 +113,15 @@ func badArgument(row *Command, found *tree.Node) error {
 	switch takesNumber := row.operand.accepts(tree.New("1")); {
 	case row.Family() == "int" && found.Is(tree.Number):
 		hint = "; for a float, use $float" + strings.TrimPrefix(row.Name, "$int")
-	case takesNumber && found.Is(tree.String) && number.IsInteger(strings.Replace(found.Text(), ".", "", 1)):
+	case takesNumber && found.Is(tree.String) && isNumberLiteral(found.Text()):
 		hint = "; write the number without quotes, or pass it with --argjson"
 	}
 	return fmt.Errorf("needs %s as its argument, found %s%s", row.Argument(), preview(found), hint)
+}
+
+func isNumberLiteral(text string) bool {
+	document, problem := tree.Parse(text)
+	return problem == nil && document.Root.Is(tree.Number)
 }
 
 // clipLength is about how many bytes of a key or value a message shows.

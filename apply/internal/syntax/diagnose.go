@@ -50,22 +50,29 @@ func Diagnose(text string, base int, err error, depthLimit int) *Problem {
 	if strings.Contains(reason, "in string") {
 		return &Problem{Offset: at, Cause: stringCause(text[at:], reason)}
 	}
-	// The decoder stops inside a word such as "nan", and at a comma that the
-	// next token makes wrong.
-	for at > 0 && isWordByte(text[at-1]) {
+	if strings.Contains(reason, "character '['") && !strings.HasPrefix(text[at:], "[") {
+		reason = "a number cannot stand here" // the decoder saw its mask
+	}
+	at = startOfFault(text, at, strings.Contains(reason, " in "))
+	rest := text[at:]
+	incomplete := slices.ContainsFunc([]string{"NaN", "Infinity", "-Infinity"},
+		func(word string) bool { return len(rest) < len(word) && strings.HasPrefix(word, rest) })
+	return &Problem{at, likelyCause(rest, strings.ReplaceAll(reason, "array", "list")), incomplete}
+}
+
+// startOfFault goes back from where the decoder stopped to where a person
+// would say that the fault starts.
+func startOfFault(text string, at int, insideToken bool) int {
+	for at > 0 && isWordByte(text[at-1]) && (insideToken || at < len(text) && isWordByte(text[at])) {
 		at--
 	}
 	if before := TrimSpaceRight(text[:at]); strings.HasSuffix(before, ",") && startsWithAny(text[at:], "}", "]") {
-		at = len(before) - 1
+		return len(before) - 1
 	}
-	rest := text[at:]
-	if strings.HasPrefix(rest, "[") || !strings.Contains(reason, "'['") {
-		reason = strings.ReplaceAll(reason, "array", "list")
-	} else {
-		reason = "a number cannot stand here" // the decoder saw its mask
+	if braces := strings.Index(text[max(0, at-2):min(len(text), at+1)], "{{"); braces >= 0 {
+		return max(0, at-2) + braces
 	}
-	return &Problem{at, likelyCause(rest, reason), slices.ContainsFunc([]string{"NaN", "Infinity", "-Infinity"},
-		func(word string) bool { return len(rest) < len(word) && strings.HasPrefix(word, rest) })}
+	return at
 }
 
 // Trailing is the problem of text at offset, after a value that should be alone.
@@ -103,6 +110,7 @@ var mistakes = []struct {
 	{[]string{"\x00"}, "this is a NUL byte; the file is binary, or UTF-16 without a byte order mark: save it as UTF-8"},
 	{[]string{"\uFEFF"}, "a byte order mark stands inside the text, as when files are joined; pass each file by itself"},
 	{[]string{"<<<<<<<", "=======", ">>>>>>>"}, "this is a merge conflict marker; resolve the conflict"},
+	{[]string{"{{"}, `a key must come first here; a placeholder stands in quotes, as in "{{name}}"`},
 	{[]string{`\"`}, "this quote is escaped outside a string; the JSON was quoted twice"},
 }
 

@@ -1,0 +1,55 @@
+package apply_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/store"
+)
+
+func ExampleApply() {
+	state := []byte(`{"clicks": 4, "tags": "go"}`)
+	update := []byte(`{"clicks": {"$int.add": 1}, "tags": {"$set.add": "json"}}`)
+
+	result, report, err := apply.Apply(state, update, time.Now())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(string(result))
+	fmt.Println(report.Warnings[0])
+	// Output:
+	// {"clicks": 5, "tags": "go"}
+	// updates:1: tags: $set.add needs a list, found a string
+}
+
+// This is what the command does to a file: under the same lock, atomically.
+func Example_file() {
+	folder, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(folder)
+	path := filepath.Join(folder, "state.json")
+
+	documents, _ := apply.Parse("click", []byte(`{"clicks": {"$int.add": 1}}`), apply.ParseOptions{})
+	written, err := store.File(path).Update(context.Background(), time.Minute, func(old []byte) ([][]byte, error) {
+		state, err := apply.Open(path, old, time.Now())
+		if err != nil {
+			return nil, err
+		}
+		if _, err := state.Apply(documents, apply.Options{}); err != nil {
+			return nil, err
+		}
+		fmt.Println("clicks:", state.Get(apply.Path{"clicks"}))
+		return state.Render(apply.Layout{})
+	})
+	fmt.Println(written, err)
+	// Output:
+	// clicks: 1
+	// true <nil>
+}

@@ -1,0 +1,165 @@
+package tree_test
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stateup/stateup/apply/internal/number"
+	"github.com/stateup/stateup/apply/internal/tree"
+)
+
+// Blocks and indexes come into play only in large containers under many edits.
+// These tests hold them against a plain slice.
+
+func parse(t *testing.T, text string) *tree.Document {
+	document, problem := tree.Parse(text)
+	if problem != nil {
+		t.Fatal(problem)
+	}
+	return document
+}
+
+func rendered(document *tree.Document) string {
+	pieces, _ := document.Render(tree.Layout{}, math.MaxInt)
+	return string(slices.Concat(pieces...))
+}
+
+// mix returns a source of operations that favours a few, different ones for each seed.
+func mix(random *rand.Rand, kinds int) func() int {
+	favoured := random.Perm(kinds)[:3]
+	return func() int {
+		if random.IntN(200) == 0 {
+			return random.IntN(kinds)
+		}
+		return favoured[random.IntN(len(favoured))]
+	}
+}
+
+func TestListAgainstASlice(t *testing.T) {
+	text := func(model []int) string { return strings.ReplaceAll(fmt.Sprint(model), " ", ", ") }
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		model := make([]int, 3000)
+		for i := range model {
+			model[i] = random.IntN(4000)
+		}
+		document, next := parse(t, text(model)), mix(random, 9)
+		list := document.Root
+		for step := 0; step < 3000 && len(model) > 2; step++ {
+			value, at := random.IntN(4000), random.IntN(len(model))
+			node, first := tree.New(strconv.Itoa(value)), slices.Index(model, value)
+			if found := list.Find(tree.New(node.Raw()+".0")) != nil; found != (first >= 0) || list.Len() != len(model) {
+				t.Fatalf("seed %d, step %d: Find(%d) is %v", seed, step, value, found)
+			}
+			switch next() {
+			case 0, 1:
+				list.Append(node)
+				model = append(model, value)
+			case 2:
+				list.Insert(at, node)
+				model = slices.Insert(model, at, value)
+			case 3:
+				list.At(at - len(model)).Remove()
+				model = slices.Delete(model, at, at+1)
+			case 4:
+				list.At(at).SetNumber(number.FromInt(int64(value)))
+				model[at] = value
+			case 5:
+				if first >= 0 {
+					list.FindFirst(node).Remove()
+					model = slices.Delete(model, first, first+1)
+				}
+			case 6:
+				list.RemoveAll(node)
+				model = slices.DeleteFunc(model, func(v int) bool { return v == value })
+			case 7:
+				list.Trim(1 - len(model))
+				list.Trim(len(model) - 2)
+				model = model[1 : len(model)-1]
+			case 8:
+				if step < 300 {
+					list.Sort(tree.Order{})
+					slices.Sort(model)
+				}
+			}
+		}
+		if rendered(document) != text(model) {
+			t.Fatalf("seed %d: the list differs from its model", seed)
+		}
+	}
+}
+
+func TestTrimDropsUnreadBlocks(t *testing.T) {
+	for keep, want := range map[int]string{2: "[1,7]", -2: "[7,2]", 0: "[]"} {
+		document := parse(t, "[1,"+strings.Repeat("7,", 9000)+"2]")
+		if document.Root.Trim(keep); rendered(document) != want {
+			t.Errorf("keeping %d gave %.50s", keep, rendered(document))
+		}
+	}
+}
+
+func TestObjectAgainstAMap(t *testing.T) {
+	for seed := range uint64(40) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		newKey := func() string { return strings.Repeat("é", random.IntN(3)*4) + strconv.Itoa(random.IntN(600)) }
+		model, text := map[string]int{}, ""
+		for range 1000 { // with repeated keys, some of them escaped
+			key, value := newKey(), random.IntN(50)
+			model[key] = value
+			text += fmt.Sprintf([]string{`,%q:%d`, `,%+q:%d`}[random.IntN(2)], key, value)
+		}
+		document, next := parse(t, "{"+text[1:]+"}"), mix(random, 5)
+		object := document.Root
+		for step := range 1 << (seed % 12) {
+			key, other, value := newKey(), newKey(), random.IntN(50)
+			member := object.Get(key)
+			if want, ok := model[key]; ok != (member != nil) || ok && member.Raw() != strconv.Itoa(want) {
+				t.Fatalf("seed %d, step %d: %s is %v", seed, step, key, member)
+			}
+			switch operation := next(); {
+			case member == nil:
+				object.Add(key, "", tree.New(strconv.Itoa(value)))
+				model[key] = value
+			case operation == 0:
+				member.Remove()
+				delete(model, key)
+			case operation == 1 && object.Get(other) == nil:
+				member.Rename(other, strconv.Quote(other))
+				model[other] = model[key]
+				delete(model, key)
+			case operation == 2:
+				object.KeepTop(len(model) - 1)
+				delete(model, slices.MaxFunc(slices.Collect(maps.Keys(model)), func(a, b string) int { return cmp.Or(model[b]-model[a], cmp.Compare(a, b)) }))
+			default:
+				member.Set(strconv.Itoa(value))
+				model[key] = value
+			}
+		}
+		saved := map[string]int{}
+		for _, member := range parse(t, rendered(document)).Root.Members() {
+			saved[member.Key()] = member.Number().Index()
+		}
+		if !maps.Equal(saved, model) || object.Len() != len(model) {
+			t.Fatalf("seed %d: the object differs from its model", seed)
+		}
+	}
+}
+
+// The decoder sees the text through a window, whose edges may cut a word.
+func TestNonFiniteFloatsAtEveryOffset(t *testing.T) {
+	for padding := range 30 {
+		text := "[" + strings.Repeat(" ", padding) + strings.Repeat(`NaN,-Infinity,"NaN",Infinity,`, 1000) + "0]"
+		for i, element := range parse(t, text).Root.Members()[:4000] {
+			if want := []string{"NaN", "-Infinity", `"NaN"`, "Infinity"}[i%4]; element.Raw() != want {
+				t.Fatalf("with padding %d, element %d is %s", padding, i, element.Raw())
+			}
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package apply_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/scripts/testkit"
+)
+
+func TestResultIsValidAndLaidOutLikeTheFile(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		indent, newline := pick(t, "  ", "\t", "    ", ""), pick(t, "\n", "\r\n", "")
+		state := laidOut(genState(t), indent, newline)
+		result, _ := mustApply(t, state, strings.Join(genUpdates(t), "\n"))
+		if !json.Valid([]byte(result)) {
+			t.Fatalf("the result is not JSON: %s", result)
+		}
+		if want := laidOut(result, indent, newline); result != want {
+			t.Fatalf("got\n%.3000s\nwant\n%.3000s", result, want)
+		}
+	})
+}
+
+func TestBytesOutsideTheTouchedPathsStay(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		space := func() string { return pick(t, "", " ", "\n", "\r\n\t ") }
+		other := func() string {
+			return space() + genKey(t) + space() + ":" + space() + laidOut(genValue(t, 2, genKey), space(), pick(t, "", "\n")) + space()
+		}
+		before := space() + "{" + other() + `,"x"` + space() + ":{" + other() + `,"y":` + space()
+		after := space() + "," + other() + "}," + other() + `,"f":[NaN , -Infinity]}` + space()
+		var updates strings.Builder
+		for _, update := range genUpdates(t) {
+			fmt.Fprintf(&updates, `{"x":{"y":{"z":%s}}}`, update)
+		}
+		// A deadline would rightly add a top-level key.
+		result, _ := mustApply(t, before+`{"z":`+genValue(t, 3, genKey)+"}"+after, strings.ReplaceAll(updates.String(), "$ttl.", "$value."))
+		if !strings.HasPrefix(result, before) || !strings.HasSuffix(result, after) {
+			t.Fatalf("%q is not between %q and %q", result, before, after)
+		}
+	})
+}
+
+func TestTogetherEqualsOneAtATime(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		state, updates := genState(t), genUpdates(t)
+		for range evenly(t, 5) { // repeats bring the indexes into play
+			updates = append(updates, updates[:min(len(updates), 20)]...)
+		}
+		together, report := mustApply(t, state, strings.Join(updates, ""))
+		warnings := 0
+		for _, update := range updates {
+			var each apply.Report
+			state, each = mustApply(t, state, update)
+			warnings += len(each.Warnings)
+		}
+		if laidOut(together, "", "") != laidOut(state, "", "") || warnings != len(report.Warnings) {
+			t.Fatalf("together, with %d warnings: %.2000s\none at a time, with %d: %.2000s", len(report.Warnings), together, warnings, state)
+		}
+	})
+}
+
+func open(text string) *apply.State { return testkit.Must(apply.Open("state", []byte(text), now)) }
+
+// meaning reads JSON with another library. Integers and floats stay apart.
+func meaning(text string) any {
+	decoder := json.NewDecoder(strings.NewReader(strings.ReplaceAll(text, `\ud800`, "surrogate")))
+	decoder.UseNumber()
+	var value any
+	testkit.Must(0, decoder.Decode(&value))
+	var normalise func(any) any
+	normalise = func(value any) any {
+		switch v := value.(type) {
+		case json.Number:
+			if strings.ContainsAny(string(v), ".eE") {
+				return testkit.Must(v.Float64())
+			}
+		case []any:
+			for i := range v {
+				v[i] = normalise(v[i])
+			}
+		case map[string]any:
+			for key := range v {
+				v[key] = normalise(v[key])
+			}
+		}
+		return value
+	}
+	return normalise(value)
+}
+
+func TestDiffRoundTrips(t *testing.T) {
+	hardKey := func(t *rapid.T) string {
+		return pick(t, genKey(t), `"$int.add"`, `"$$"`, `"$inc"`, `".add"`, `"int.add"`, `"$if.eq"`, `"{{x}}"`, `"1"`)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		from, _ := mustApply(t, pick(t, genObject(t, 3, hardKey), genValue(t, 3, hardKey), genState(t)), strings.Join(genUpdates(t), ""))
+		to, _ := mustApply(t, pick(t, from, from, genObject(t, 3, hardKey), genValue(t, 3, hardKey)), strings.Join(genUpdates(t), ""))
+		update, changes, err := apply.Diff(open(from), open(to))
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, report := from, apply.Report{}
+		if len(changes) > 0 || from[0] == '{' {
+			result, report = mustApply(t, from, update.String())
+		}
+		if len(report.Warnings) > 0 || !reflect.DeepEqual(meaning(result), meaning(to)) {
+			t.Fatalf("from %.2000s\nto %.2000s\nthe diff %.2000s\ngave %.2000s %v", from, to, update, result, report.Warnings)
+		}
+	})
+}
+
+func TestStreamEqualsBatchHoweverItIsCut(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		options := apply.ParseOptions{Format: apply.Format(evenly(t, 2)), Variables: apply.Variables{"v": apply.StringValue("$v")}}
+		input := pick(t, "", "\uFEFF")
+		for _, update := range genUpdates(t) {
+			input += fmt.Sprintf(pick(t, "%s\n", "%s", "[%[1]s,\n%[1]s] ", " [] %s\r\n"), update)
+			input += pick(t, `{"é😀":[NaN,-Infinity,Infinity]}`, `{"{{v}}":"{{v}}\u00e9"}`, `[{"n":{"$int.add":1}},{"n":{"$list.pop":0}}]`)
+		}
+		input += pick(t, "", "", "\n", " 125 ", " 1e3", " true", `{"a":"{{w}}"}`, `{"a":1,}`, `[{"z":1},`, "{\"\xff\":1}", `{"a":Na`)
+		run := func(cut func() int) (outcome string) {
+			state, stream := open("{}"), apply.NewStream("in", options)
+			var err error
+			for rest, last := input, false; err == nil && !last; {
+				size := min(cut(), len(rest))
+				testkit.Must(stream.Write([]byte(rest[:size])))
+				next := stream.Next
+				if rest, last = rest[size:], size == len(rest); last {
+					next = stream.Last
+				}
+				var documents []apply.Document
+				documents, err = next()
+				for _, warning := range testkit.Must(state.Apply(documents, apply.Options{})).Warnings {
+					outcome += warning.String()
+				}
+			}
+			if syntax, ok := errors.AsType[*apply.SyntaxError](err); ok {
+				outcome += fmt.Sprint(" stopped on line ", syntax.Line)
+			}
+			return outcome + string(testkit.Must(state.Render(apply.Layout{})).Bytes())
+		}
+		longest := max(1<<evenly(t, 8), len(input)/50)
+		if whole, cut := run(func() int { return len(input) }), run(func() int { return 1 + evenly(t, longest) }); whole != cut {
+			t.Fatalf("from %q\nwhole: %.2000s\ncut: %.2000s", input, whole, cut)
+		}
+	})
+}
+
+// A large source is parsed in two halves, from a guess at where a document starts.
+func TestLargeSourceIsTheSameInHalves(t *testing.T) {
+	const count = 20_000
+	lines := strings.Repeat(testkit.Add+"\n", count)
+	for name, source := range map[string]string{
+		"lines":          lines,
+		"a list":         "[\n" + strings.Repeat(testkit.Add+",\n", count-1) + testkit.Add + "]",
+		"a wrong guess":  strings.Repeat("{\"n\":\n{\"$int.add\":1}}", count),
+		"a list in back": strings.Repeat(testkit.Add+"\n", count-1) + "[" + testkit.Add + "]",
+	} {
+		if result, _ := mustApply(t, `{"n":0}`, source); result != fmt.Sprintf(`{"n":%d}`, count) {
+			t.Errorf("%s: got %s", name, result)
+		}
+	}
+	for source, want := range map[string]string{lines + "{,}": "in:20001:2: ", "{,}\n" + lines + "{,}": "in:1:2: "} {
+		if _, err := apply.Parse("in", []byte(source), apply.ParseOptions{}); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("got %v, want an error at %s", err, want)
+		}
+	}
+}
