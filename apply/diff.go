@@ -22,8 +22,12 @@ func Diff(from, to *State) (update Value, changes []Change, err error) {
 			}
 		}
 	}
-	if !d.place(from.root, to.root) {
+	switch {
+	case d.place(from.root, to.root):
+	case from.root.Is(tree.Object):
 		d.text = []byte("{}")
+	default: // where {} would fail
+		d.text = []byte(`{"$if.exists":true}`)
 	}
 	text := syntax.AsString(d.text)
 	if syntax.DeeperThan(text, MaxUpdateDepth) {
@@ -60,14 +64,15 @@ func (d *differ) place(before, after *tree.Node) bool {
 	start := len(d.text)
 	d.text = append(d.text, '{')
 	opens := before.Kind() == after.Kind() && len(d.path) < MaxUpdateDepth
+	lists := opens && after.Is(tree.List)
 	switch {
 	case after == nil:
 		d.command("$value.delete", "true")
 		d.note(ValueChanged, show(before), "")
 	case opens && after.Is(tree.Object):
 		d.object(before, after)
-	case opens && after.Is(tree.List) && d.list(before, after):
-	case !(opens && after.Is(tree.List)) && tree.Identical(before, after):
+	case lists && d.list(before, after):
+	case !lists && tree.Identical(before, after):
 	default:
 		d.note(ValueChanged, show(before), show(after))
 		if len(d.path) > 0 && !after.Is(tree.Object) && !d.timed[before] && !d.timed[after] && lostCommand(d.path[len(d.path)-1]) == "" {

@@ -26,6 +26,7 @@ type engine struct {
 	explain  Path
 	lines    lineCounter
 	warmer   warmer
+	heights  tree.Heights
 	report   Report
 	fatal    error
 }

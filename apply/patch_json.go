@@ -20,6 +20,9 @@ type PatchError struct {
 func (e *PatchError) Error() string { return e.String() }
 
 func (e *engine) jsonPatch() {
+	if e.heights == nil {
+		e.heights = tree.Heights{}
+	}
 	for i := range e.children(0) {
 		op, _ := e.operation(i) // checked when it was parsed
 		e.at = i
@@ -137,7 +140,7 @@ func (e *engine) addAt(path Path, value *tree.Node, fits int) error {
 // write puts a detached value at the target, or in a list before it.
 func (e *engine) write(value *tree.Node, fits int) error {
 	here := &e.path[len(e.path)-1]
-	if depth := len(e.path) - 1; depth > fits && value.DeeperThan(MaxStateDepth-depth) {
+	if depth := len(e.path) - 1; depth > fits && depth+e.heights.Of(value) > MaxStateDepth {
 		return fmt.Errorf("would nest the state deeper than the limit of %d levels", MaxStateDepth)
 	}
 	if e.atRoot() && value.Child(reservedKey) != nil {

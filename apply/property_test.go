@@ -103,14 +103,11 @@ func TestDiffRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		from, _ := mustApply(t, pick(t, genObject(t, 3, hardKey), genValue(t, 3, hardKey), genState(t)), strings.Join(genUpdates(t), ""))
 		to, _ := mustApply(t, pick(t, from, from, genObject(t, 3, hardKey), genValue(t, 3, hardKey)), strings.Join(genUpdates(t), ""))
-		update, changes, err := apply.Diff(open(from), open(to))
+		update, _, err := apply.Diff(open(from), open(to))
 		if err != nil {
 			t.Fatal(err)
 		}
-		result, report := from, apply.Report{}
-		if len(changes) > 0 || from[0] == '{' {
-			result, report = mustApply(t, from, update.String())
-		}
+		result, report := mustApply(t, from, update.String())
 		if len(report.Warnings) > 0 || !reflect.DeepEqual(meaning(result), meaning(to)) {
 			t.Fatalf("from %.2000s\nto %.2000s\nthe diff %.2000s\ngave %.2000s %v", from, to, update, result, report.Warnings)
 		}
@@ -173,4 +170,22 @@ func TestLargeSourceIsTheSameInHalves(t *testing.T) {
 			t.Errorf("got %v, want an error at %s", err, want)
 		}
 	}
+}
+
+func TestLongDocumentComesAsSoonAsItEnds(t *testing.T) {
+	document := `{"a":["` + strings.Repeat(`}]\"\\`, 200_000) + `"]}`
+	input := "[" + document + "," + document + `,{"b":` + strings.Repeat(" ", 1<<20) + "?" + strings.Repeat(" ", 4<<20)
+	stream, count := apply.NewStream("in", apply.ParseOptions{}), 0
+	for at := 0; at < len(input); at += 4999 {
+		end := min(at+4999, len(input))
+		testkit.Must(stream.Write([]byte(input[at:end])))
+		documents, err := stream.Next()
+		if count += len(documents); count != min(2, end/(len(document)+1)) {
+			t.Fatalf("after %d bytes there are %d documents", end, count)
+		}
+		if err != nil {
+			return
+		}
+	}
+	t.Error("the fault in the last document was not found")
 }

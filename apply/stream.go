@@ -1,8 +1,10 @@
 package apply
 
 import (
+	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/transform"
@@ -10,14 +12,29 @@ import (
 	"github.com/stateup/stateup/apply/internal/syntax"
 )
 
+// An unfinished document is parsed again each time that more of it comes. From
+// longDocument bytes on that would cost too much, so it is parsed when it may
+// have ended and, to find faults early, when it has grown fourfold.
+const (
+	longDocument = 256 << 10
+	lastRecheck  = 64 << 20
+)
+
 // Stream is Parse for input that arrives in parts. It gives the same documents
 // however the input is cut, and keeps only the unfinished one.
 type Stream struct {
 	options ParseOptions
-	origin  syntax.Origin // of pending
+	decoder io.WriteCloser // into pending
+	origin  syntax.Origin  // of the text that is held
 	resume  string
+
+	// The text that is held, in parts, so that endless input is never copied.
+	earlier [][]byte
 	pending textBuffer
-	decoder io.WriteCloser
+	size    int
+
+	long      *syntax.Nesting // follows a long document
+	recheckAt int
 }
 
 // textBuffer only ever appends, so documents may alias what it held before.
@@ -37,16 +54,29 @@ func NewStream(name string, options ParseOptions) *Stream {
 
 // Write adds input. It fails once the input not yet taken by Next passes MaxSize.
 func (s *Stream) Write(data []byte) (int, error) {
-	if len(s.pending)+len(data) > MaxSize {
+	if s.size+len(data) > MaxSize {
 		return 0, fmt.Errorf("%s:%d: the document is %w", s.origin.Source, s.origin.Lines+1, ErrTooLarge)
 	}
-	return s.decoder.Write(data)
+	if len(s.pending) >= longDocument {
+		s.earlier, s.pending = append(s.earlier, s.pending), nil
+	}
+	s.pending = slices.Grow(s.pending, len(data))
+	start := len(s.pending)
+	n, err := s.decoder.Write(data)
+	if s.size += len(s.pending) - start; s.long != nil {
+		s.long.Feed(s.pending[start:])
+	}
+	return n, err
 }
 
 // Next returns the documents completed since the last call. With an error it
-// also returns those before the fault, and the stream is over. It reads an
-// unfinished document from its start each time.
-func (s *Stream) Next() ([]Document, error) { return s.take(false) }
+// also returns those before the fault, and the stream is over.
+func (s *Stream) Next() ([]Document, error) {
+	if s.long != nil && !s.long.Ended && (s.size < s.recheckAt || s.recheckAt > lastRecheck) {
+		return nil, nil
+	}
+	return s.take(false)
+}
 
 // Last is Next at the end of the input, where an unfinished document is an error.
 func (s *Stream) Last() ([]Document, error) {
@@ -57,9 +87,16 @@ func (s *Stream) Last() ([]Document, error) {
 }
 
 func (s *Stream) take(final bool) ([]Document, error) {
+	if s.earlier != nil {
+		s.earlier, s.pending = nil, bytes.Join(append(s.earlier, s.pending), nil)
+	}
 	text := syntax.AsString(s.pending)
 	documents, used, err := s.parse(text, final)
-	s.origin, s.pending = s.origin.After(text[:used]), s.pending[used:]
+	s.origin, s.pending, s.size, s.long = s.origin.After(text[:used]), s.pending[used:], len(text)-used, nil
+	if s.size >= longDocument {
+		s.long, s.recheckAt = new(syntax.Nesting), 4*s.size
+		s.long.Feed(s.pending)
+	}
 	return documents, err
 }
 

@@ -99,12 +99,12 @@ func (v Variables) fillSource(text string, format Format) (filledSource, *syntax
 	for at, token := range syntax.Tokens(text) {
 		end := at + len(token)
 		isKey := strings.HasPrefix(text[syntax.SkipSpace(text, end):], ":")
-		if token == "{" {
+		switch {
+		case token == "{":
 			depth++
-		} else if token == "}" {
+		case token == "}":
 			depth--
-		}
-		if isKey {
+		case isKey:
 			lastKey = token
 		}
 		// A broken string is left for the parser: filling could repair it.

@@ -8,9 +8,12 @@ import (
 )
 
 const (
-	// maxBacklog bounds memory: past it, the producer waits for the commit.
-	maxBacklog = 16 << 20
-	readSize   = 256 << 10
+	// A commit costs as much as its state is large, so the backlog may be a few
+	// times that, within these bounds. Past it, the producer waits.
+	backlogPerState        = 4
+	minBacklog, maxBacklog = 1 << 20, 32 << 20
+
+	readSize = 256 << 10
 	// lastReadTime is how long a read under way gets to finish when reading stops.
 	lastReadTime = 20 * time.Millisecond
 )
@@ -22,12 +25,13 @@ type backlog struct {
 	mutex   sync.Mutex
 	room    sync.Cond
 	data    []byte
+	limit   int
 	ended   error // io.EOF, or why reading failed
 	stopped bool
 }
 
 func startReading(name string, open func() (io.ReadCloser, error)) *backlog {
-	b := &backlog{arrived: make(chan struct{}, 1)}
+	b := &backlog{arrived: make(chan struct{}, 1), limit: minBacklog}
 	b.room.L = &b.mutex
 	go func() {
 		input, err := open()
@@ -56,7 +60,7 @@ func (b *backlog) add(data []byte, err error) bool {
 	case b.arrived <- struct{}{}:
 	default:
 	}
-	for len(b.data) >= maxBacklog {
+	for len(b.data) >= b.limit {
 		b.room.Wait()
 	}
 	return err == nil && !b.stopped
@@ -64,7 +68,7 @@ func (b *backlog) add(data []byte, err error) bool {
 
 // swap takes all that has arrived, and leaves a used buffer to fill. With stop,
 // no further read starts, so that nothing is read and then dropped.
-func (b *backlog) swap(used []byte, stop bool) (data []byte, ended error) {
+func (b *backlog) swap(used []byte, stateSize int, stop bool) (data []byte, ended error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.stopped = stop; stop {
@@ -73,6 +77,7 @@ func (b *backlog) swap(used []byte, stop bool) (data []byte, ended error) {
 		b.mutex.Lock()
 	}
 	data, b.data = b.data, used[:0]
+	b.limit = max(minBacklog, min(backlogPerState*stateSize, maxBacklog))
 	b.room.Signal()
 	return data, b.ended
 }

@@ -25,6 +25,8 @@ type commit struct {
 	judge func(apply.Report) error
 	// receipt says what has been written, for an error that comes after it.
 	receipt string
+	// stateSize is the length of the state that was read last.
+	stateSize int
 }
 
 // outcome is what to report once the lock is released. It aliases nothing.
@@ -119,7 +121,7 @@ func joinSentences(first, second string) string {
 
 // transform is the pure step. It returns nil if there is nothing to write.
 func (c *commit) transform(old []byte, documents []apply.Document, result *outcome) (apply.Text, error) {
-	*result = outcome{}
+	*result, c.stateSize = outcome{}, len(old)
 	c.log.showProgress("reading " + c.from.name)
 	state, err := apply.Open(c.from.name, old, c.now())
 	if err != nil {

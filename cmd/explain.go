@@ -31,7 +31,7 @@ func (s *session) printChanges(to io.Writer, changes []apply.Change) error {
 	}
 	out := bufio.NewWriterSize(to, 64<<10)
 	for _, change := range changes {
-		absent, line := "(missing)", oneLine(change.Place.String())+": "
+		absent, line := "(missing)", oneLine(change.String())+": "
 		if change.Kind == apply.DeadlineChanged {
 			absent, line = "(none)", line+"deadline "
 		}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/stateup/stateup/apply"
 )
@@ -21,6 +21,7 @@ type follower struct {
 func follow(c *commit, sources []string, options apply.ParseOptions) error {
 	c.guard.first = make(chan os.Signal, 1)
 	c.guard.catch()
+	debug.SetGCPercent(100) // unlike other calls, this one drops nearly all that it allocates
 	f := follower{commit: c}
 	for i, arg := range sources {
 		// Opening a named pipe can wait for ever, so the reader does that too.
@@ -41,33 +42,23 @@ func follow(c *commit, sources []string, options apply.ParseOptions) error {
 
 // drain commits one source as it arrives, to its end.
 func (f *follower) drain(input *backlog, stream *apply.Stream) error {
-	var rest <-chan time.Time // if set, parsing waits for it
 	var buffer []byte
 	for {
 		var signal os.Signal
 		select {
 		case <-input.arrived:
-		case <-rest:
-			rest = nil
 		case signal = <-f.guard.first:
 		}
 		var ended error
-		buffer, ended = input.swap(buffer, signal != nil)
+		buffer, ended = input.swap(buffer, f.stateSize, signal != nil)
 		if _, err := stream.Write(buffer); err != nil {
 			ended = err
 		}
-		if rest != nil && ended == nil && signal == nil {
-			continue
-		}
-		next, started := stream.Next, time.Now()
+		next := stream.Next
 		if errors.Is(ended, io.EOF) && signal == nil { // a signal may have cut the producer short
 			next = stream.Last
 		}
 		documents, malformed := next()
-		if took := time.Since(started); len(documents) == 0 && took > time.Millisecond {
-			// A long document is read again each time; this keeps that linear.
-			rest = time.After(8 * took)
-		}
 		if err := cmp.Or(f.commitAll(documents), malformed); err != nil {
 			return err
 		}

@@ -28,11 +28,12 @@ func (l *logger) warn(warnings ...apply.Warning) error {
 	l.progress.stop()
 	out := bufio.NewWriterSize(l.out, 64<<10)
 	for _, w := range warnings {
-		if l.asJSON {
+		switch {
+		case l.asJSON:
 			out.WriteString(jsonLine("warning", w.Place, w.Message))
-		} else if w.Source == "" && w.Path == nil {
+		case w.Path == nil:
 			out.WriteString("stateup: warning: " + oneLine(w.Message) + "\n")
-		} else {
+		default:
 			out.WriteString("stateup: warning: " + oneLine(w.String()) + "\n")
 		}
 	}

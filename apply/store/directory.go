@@ -59,7 +59,7 @@ func (f namedFile) Update(ctx context.Context, timeout time.Duration, change Cha
 // makeFolder is os.MkdirAll that also makes each new folder survive a power cut.
 func makeFolder(folder string) error {
 	_, err := os.Stat(folder)
-	parent := folderOf(strings.TrimRight(folder, "/"+string(filepath.Separator)))
+	parent := folderOf(strings.TrimRight(filepath.ToSlash(folder), "/"))
 	if !errors.Is(err, fs.ErrNotExist) || parent == folder {
 		return err
 	}

@@ -12,13 +12,14 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// lock takes the lock of the state at path. seen describes the state, if there is one.
-func lock(ctx context.Context, path string, seen fs.FileInfo, timeout time.Duration) (unlock func(), err error) {
+// lock takes the lock of the state at path, and returns its release.
+// seen describes the state, if there is one.
+func lock(ctx context.Context, path string, seen fs.FileInfo, timeout time.Duration) (func(), error) {
 	file, locked, err := tryLock(path, seen)
 	if err != nil {
 		return nil, err
 	}
-	unlock = func() { _ = file.Unlock() } // at worst the lock ends with the process
+	unlock := func() { _ = file.Unlock() } // at worst the lock ends with the process
 	if locked {
 		return unlock, nil
 	}

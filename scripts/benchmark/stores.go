@@ -34,7 +34,7 @@ func stores() {
 		}
 		row(location[0], rate(func(int) string { return "@one" }), rate(func(writer int) string { return fmt.Sprint("@many/", writer) }))
 		if counter("@one", "--store", location[1]) != 16*each {
-			log.Fatal("updates were lost")
+			log.Panic("updates were lost")
 		}
 	}
 	fmt.Println()

@@ -3,9 +3,11 @@
 package testkit
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -15,6 +17,12 @@ func Skip(t testing.TB, reason string) {
 	t.Helper()
 	if os.Getenv("STATEUP_TEST_ALL") != "" {
 		t.Fatal("STATEUP_TEST_ALL is set, but this test " + reason)
+	}
+	// Without -v, go test would not say so. scripts/test prints this file.
+	if list, err := os.OpenFile(os.Getenv("STATEUP_TEST_SKIPS"), os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		test, _, _ := strings.Cut(t.Name(), "/")
+		fmt.Fprintf(list, "skipped: %s %s\n", test, reason)
+		Check(t, list.Close())
 	}
 	t.Skip(reason)
 }

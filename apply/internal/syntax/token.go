@@ -94,20 +94,20 @@ func SameTokens(a, b string) bool {
 }
 
 // DeeperThan reports whether text nests more than limit containers.
-func DeeperThan(text string, limit int) bool {
-	if len(text) <= 2*limit {
-		return false
-	}
-	depth := 0
-	for _, token := range Tokens(text) {
-		switch token[0] {
+func DeeperThan(text string, limit int) bool { return len(text) > 2*limit && Height(text) > limit }
+
+// Height returns how many containers text nests.
+func Height(text string) (height int) {
+	for at, depth := 0, 0; at < len(text); at++ {
+		switch text[at] {
+		case '"':
+			at = StringEnd(text, at) - 1
 		case '{', '[':
-			if depth++; depth > limit {
-				return true
-			}
+			depth++
+			height = max(height, depth)
 		case '}', ']':
 			depth--
 		}
 	}
-	return false
+	return height
 }

@@ -12,7 +12,8 @@ import (
 // block is a run of neighbouring members: text until it is loaded, then nodes.
 type block struct {
 	owner *container
-	text  string // from the end of the value before the run to the end of its last
+	text  string   // from the end of the value before the run to the end of its last
+	ends  []uint16 // of each member in text, if the scan noted them
 	nodes []*Node
 	count int
 	place int // in owner.blocks, while owner.totals is set
@@ -42,6 +43,25 @@ var scratchBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // parse passes the members of an unloaded block to visit, until it says no.
 func (b *block) parse(visit func(Node) bool) {
+	if b.ends == nil {
+		b.walk(visit)
+		return
+	}
+	previous := 0
+	for _, end := range b.ends {
+		start := syntax.SkipSeparator(b.text, previous)
+		if b.owner.isObject {
+			start = syntax.SkipSeparator(b.text, syntax.StringEnd(b.text, start))
+		}
+		if !visit(b.member(b.text[previous:start], b.text[start:end])) {
+			return
+		}
+		previous = int(end)
+	}
+}
+
+// walk is parse for text whose members have yet to be found.
+func (b *block) walk(visit func(Node) bool) {
 	// gjson needs a whole container, and goes wrong after a NaN.
 	scratch := scratchBuffers.Get().(*[]byte)
 	defer scratchBuffers.Put(scratch)
@@ -75,7 +95,7 @@ func (b *block) load() []*Node {
 		slab = append(slab, n)
 		return true
 	})
-	b.text, b.count, b.nodes = "", len(slab), make([]*Node, len(slab))
+	b.text, b.ends, b.count, b.nodes = "", nil, len(slab), make([]*Node, len(slab))
 	for i := range slab {
 		b.nodes[i] = &slab[i]
 	}

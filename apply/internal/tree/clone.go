@@ -9,13 +9,23 @@ const flattenBelow = 256 << 10
 
 // Clone returns a detached copy of n's visible value.
 func (n *Node) Clone() *Node {
-	if n.asRead() && n.inside == nil || !n.Is(Container) {
+	c := n.inside
+	switch {
+	case c == nil:
 		return New(n.Raw())
+	case c.flat.raw != "" && c.flat.revision == n.revision:
+	case n.Size() < flattenBelow:
+		c.flat = flatCopy{n.String(), n.revision}
+	default:
+		return n.share()
 	}
-	if n.Size() < flattenBelow {
-		return New(n.String())
-	}
-	return n.share()
+	return New(c.flat.raw)
+}
+
+// flatCopy is a container's text at one revision, for further copies to share.
+type flatCopy struct {
+	raw      string
+	revision uint32
 }
 
 func (n *Node) share() *Node {
@@ -25,7 +35,7 @@ func (n *Node) share() *Node {
 	}
 	c := &container{node: clone, isObject: n.inside.isObject, edited: true}
 	for _, b := range n.inside.blocks {
-		copied := &block{owner: c, text: b.text, count: b.count}
+		copied := &block{owner: c, text: b.text, ends: b.ends, count: b.count}
 		if b.loaded() {
 			nodes := make([]*Node, 0, b.count)
 			for _, member := range b.nodes {
@@ -61,25 +71,40 @@ func (n *Node) Size() int {
 	return size
 }
 
-// DeeperThan reports whether n nests more than limit containers.
-func (n *Node) DeeperThan(limit int) bool {
+// Heights measures how many containers values nest. It remembers long texts,
+// so that one which many copies share is read once.
+type Heights map[textIdentity]int
+
+type textIdentity struct {
+	start  *byte
+	length int
+}
+
+// Of returns the height of n.
+func (h Heights) Of(n *Node) (height int) {
 	switch {
 	case !n.Is(Container):
-		return false
-	case limit <= 0:
-		return true
+		return 0
 	case n.inside == nil:
-		return syntax.DeeperThan(n.raw, limit)
+		return h.ofText(n.raw)
 	}
 	for _, b := range n.inside.blocks {
-		if syntax.DeeperThan(b.text, limit-1) {
-			return true
-		}
+		height = max(height, h.ofText(b.text))
 		for _, member := range b.nodes {
-			if member.DeeperThan(limit - 1) {
-				return true
-			}
+			height = max(height, h.Of(member))
 		}
 	}
-	return false
+	return height + 1
+}
+
+func (h Heights) ofText(text string) int {
+	const worthRemembering = 256
+	if len(text) < worthRemembering {
+		return syntax.Height(text)
+	}
+	identity := textIdentity{&syntax.AsBytes(text)[0], len(text)}
+	if _, known := h[identity]; !known {
+		h[identity] = syntax.Height(text)
+	}
+	return h[identity]
 }

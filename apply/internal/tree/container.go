@@ -35,7 +35,8 @@ type container struct {
 
 	shadowed  map[string][]*Node // with keys: the earlier members of repeated keys
 	order     *Order             // of the sorted elements
-	separator string             // the text between the first two members, as read
+	flat      flatCopy
+	separator string // the text between the first two members, as read
 }
 
 func (c *container) worthIndexing(atLeast int) bool {

@@ -27,7 +27,7 @@ func mayHoldString(text, s string) bool {
 	// Python escapes all but ASCII. Unless text also escapes that, the plain
 	// end of s must be there as it is.
 	plain := len(s)
-	for plain > 0 && ' ' <= s[plain-1] && s[plain-1] <= '~' && !strings.Contains(`"\/`, s[plain-1:plain]) {
+	for plain > 0 && ' ' <= s[plain-1] && s[plain-1] <= '~' && strings.IndexByte(`"\/`, s[plain-1]) < 0 {
 		plain--
 	}
 	if strings.Contains(text, s[plain:]+`"`) {

@@ -168,7 +168,7 @@ func (n *Node) Take(from *Node) {
 		n.inside.node = nil
 	}
 	if n.inside = from.inside; n.inside != nil {
-		n.inside.node = n
+		n.inside.node, n.inside.flat = n, flatCopy{}
 	}
 	if !same {
 		n.raw, n.grown, n.bits, n.form, n.kind, n.foreign = from.raw, from.grown, from.bits, from.form, from.kind, true

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stateup/stateup/apply/internal/syntax"
@@ -17,6 +19,8 @@ const (
 	// skimAfter is how many small containers in a row make the scanner expect
 	// more, and check each in one call, which is faster than token by token.
 	skimAfter = 64
+	// maxNotedEnds keeps the offsets of tiny members from rivalling the text in size.
+	maxNotedEnds = 512
 )
 
 // Document is a whole text: one value and the white space around it.
@@ -76,6 +80,7 @@ type scanner struct {
 	text    string
 	decoder *jsontext.Decoder
 	skim    bool
+	ends    []uint16 // a stack: of the members in each open container's last run
 }
 
 func (s *scanner) offset() int { return int(s.decoder.InputOffset()) }
@@ -99,15 +104,19 @@ func (s *scanner) container() (*container, error) {
 		blocks        []*block
 		separator     string
 		count, smalls int
-		end           = s.offset() // of the last member
-		runStart      = end        // the members since the last block
-		runCount      int
+		end           = s.offset()  // of the last member
+		runStart      = end         // the members since the last block
+		runEnds       = len(s.ends) // where their ends start in s.ends
 	)
 	closeRun := func(at int) {
-		if runCount > 0 {
-			blocks = append(blocks, &block{text: s.text[runStart:at], count: runCount})
+		if ends := s.ends[runEnds:]; len(ends) > 0 {
+			b := &block{text: s.text[runStart:at], count: len(ends)}
+			if len(ends) <= maxNotedEnds {
+				b.ends = slices.Clone(ends)
+			}
+			blocks = append(blocks, b)
 		}
-		runStart, runCount = end, 0
+		runStart, s.ends = end, s.ends[:runEnds]
 	}
 	for kind := s.decoder.PeekKind(); kind != '}' && kind != ']'; kind = s.decoder.PeekKind() {
 		start, keyEnd := end, end
@@ -133,11 +142,12 @@ func (s *scanner) container() (*container, error) {
 		if kind == '{' || kind == '[' {
 			smalls++
 		}
-		if runCount++; end-runStart >= blockSize {
+		if s.ends = append(s.ends, uint16(end-runStart)); end-runStart >= blockSize {
 			closeRun(end)
 		}
 	}
 	if _, err := s.decoder.ReadToken(); err != nil || blocks == nil {
+		s.ends = s.ends[:runEnds]
 		return nil, err
 	}
 	closeRun(end)

@@ -1,0 +1,49 @@
+package store_test
+
+import (
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/scripts/testkit"
+)
+
+// A large state is mapped, so a writer that ignores the lock can pull it from under us.
+func TestStateChangedInPlaceIsAnError(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files are not mapped on Windows")
+	}
+	for what, use := range map[string]store.Change{
+		"reading it": func(old []byte) ([][]byte, error) { return [][]byte{{old[len(old)-1]}}, nil },
+		"writing it": func(old []byte) ([][]byte, error) { return [][]byte{old[1:]}, nil },
+		"neither":    setTo("new"),
+	} {
+		d := testkit.NewDir(t)
+		d.Write("s", strings.Repeat("x", 1<<20))
+		written, err := store.File(d.File("s")).Update(t.Context(), 0, func(old []byte) ([][]byte, error) {
+			testkit.Check(t, os.Truncate(d.File("s"), 1))
+			return use(old)
+		})
+		if written || err == nil || len(d.Temporaries()) > 0 {
+			t.Errorf("%s: written is %v, and the error %v", what, written, err)
+		}
+		d.Holds("s", "x")
+	}
+}
+
+func TestLinkIsFollowedFromWhereItReallyIs(t *testing.T) {
+	d := testkit.NewDir(t)
+	testkit.Check(t, os.MkdirAll(d.File("real/inner"), 0o755))
+	testkit.Check(t, os.Symlink("real/inner", d.File("alias")))
+	testkit.Check(t, os.Symlink("../state", d.File("real/inner/dangling")))
+	mustWrite(t, store.File(d.File("alias/dangling")), increment)
+	d.Holds("real/state", "1")
+	d.Holds("real/state.lock", "")
+
+	testkit.Check(t, os.Symlink("loop", d.File("loop")))
+	if _, err := store.File(d.File("loop")).Update(t.Context(), 0, increment); err == nil {
+		t.Error("a loop of links was accepted")
+	}
+}

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Article clicks count towards each user's keywords, beside a capped history.
+# Prints each user's top three keywords and last five articles.
+# shellcheck source=common.bash
+source "$(dirname "$0")/common.bash"
+state=@$tenant/keywords
+
+sample <<'EOF'
+{"user": "u1", "article": 1, "keywords": ["node.js", "c#"]}
+{"user": "u1", "article": 2, "keywords": ["node.js", "$AAPL"]}
+{"user": "u2", "article": 2, "keywords": ["node.js", "$AAPL"]}
+{"user": "u1", "article": 3, "keywords": ["node.js", "$AAPL", "go"]}
+EOF
+
+updates '{users: {(.user | key): {
+  keywords: (.keywords | map({(key): {"$int.add": 1}}) | add // {}),
+  history: {"$list.append": .article, "$list.trim": -5}
+}}}' | in_parallel stateup apply "$state" --strict
+
+stateup get "$state" users --default '{}' | jq -r 'keys[]' | while IFS= read -r user; do
+  top=$(stateup top "$state" 'users.{{user}}.keywords' -n 3 --json --arg user="$user")
+  history=$(stateup get "$state" 'users.{{user}}.history' --arg user="$user")
+  jq -cn --arg user "$user" --argjson top "$top" --argjson history "$history" '{$user, $top, $history}'
+done
