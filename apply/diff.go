@@ -64,6 +64,8 @@ func (d *differ) place(before, after *tree.Node) bool {
 	start := len(d.text)
 	d.text = append(d.text, '{')
 	opens := before.Kind() == after.Kind() && len(d.path) < MaxUpdateDepth
+	// Plain data under such a key could pass for a quoting mistake.
+	needsCommand := len(d.path) > 0 && lostCommand(d.path[len(d.path)-1]) != ""
 	lists := opens && after.Is(tree.List)
 	switch {
 	case after == nil:
@@ -75,7 +77,7 @@ func (d *differ) place(before, after *tree.Node) bool {
 	case !lists && tree.Identical(before, after):
 	default:
 		d.note(ValueChanged, show(before), show(after))
-		if len(d.path) > 0 && !after.Is(tree.Object) && !d.timed[before] && !d.timed[after] && lostCommand(d.path[len(d.path)-1]) == "" {
+		if len(d.path) > 0 && !after.Is(tree.Object) && !d.timed[before] && !d.timed[after] && !needsCommand {
 			d.text = append(d.text[:start], after.String()...)
 			return true
 		}
@@ -86,6 +88,9 @@ func (d *differ) place(before, after *tree.Node) bool {
 	d.deadline(before, after)
 	if len(d.text) == start+1 {
 		return false
+	}
+	if needsCommand && opens && after.Is(tree.Container) {
+		d.command("$if.exists", "true")
 	}
 	d.text[len(d.text)-1] = '}'
 	return true

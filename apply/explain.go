@@ -46,6 +46,7 @@ type observation struct {
 	node     *tree.Node
 	revision uint32
 	shown    string
+	below    string // the value at the explained path, if that lies below
 }
 
 func (e *engine) observe() observation {
@@ -53,7 +54,7 @@ func (e *engine) observe() observation {
 		return observation{}
 	}
 	before := observation{wanted: true, node: e.target(), shown: show(e.target())}
-	if before.node != nil {
+	if before.below = e.showBelow(); before.node != nil {
 		before.revision = before.node.Revision()
 	}
 	return before
@@ -69,9 +70,22 @@ func (e *engine) record(before observation) {
 		return
 	}
 	// Clipped values may look alike and yet differ.
-	if shown := show(target); shown != before.shown || len(shown) > clipLength {
+	shown := show(target)
+	if shown != before.shown || len(shown) > clipLength {
 		e.addChange(ValueChanged, before.shown, shown)
 	}
+	// And they may hide the very value that was asked about.
+	if below := e.showBelow(); below != before.below && max(len(shown), len(before.shown)) > clipLength {
+		e.addChange(ValueChanged, before.below, below)
+		e.report.Changes[len(e.report.Changes)-1].Path = e.explain
+	}
+}
+
+func (e *engine) showBelow() string {
+	if len(e.path) > len(e.explain) {
+		return ""
+	}
+	return show(e.state.Get(e.explain).node)
 }
 
 func (e *engine) addChange(kind ChangeKind, before, after string) {
@@ -104,18 +118,26 @@ func (e *engine) onExplainedPath() bool {
 // explainSkip reports the condition being checked, which was not true, if its
 // document names the path asked for.
 func (e *engine) explainSkip(target *tree.Node) {
-	if e.reaches(0, e.explain) {
+	condition := e.path
+	e.path = slices.Clone(condition[:1])
+	reached := e.reaches(0)
+	if e.path = condition; reached {
 		e.addChange(Skipped, show(target), "")
 	}
 }
 
-// reaches reports whether the update object i has anything at, above or below path.
-func (e *engine) reaches(i int, path Path) bool {
-	if len(path) == 0 || e.members[i].holds&isObject == 0 {
+// reaches reports whether the update object i has anything on the explained path.
+func (e *engine) reaches(i int) bool {
+	if len(e.path) > len(e.explain) || e.members[i].holds&isObject == 0 {
 		return true
 	}
 	for child := range e.children(i) {
-		if !e.members[child].role.isPlain() || e.key(child) == path[0] && e.reaches(child, path[1:]) {
+		if !e.members[child].role.isPlain() {
+			return true
+		}
+		_ = e.enter(e.key(child), "") // it need not be a place that can be written
+		reached := e.onExplainedPath() && e.reaches(child)
+		if e.leave(); reached {
 			return true
 		}
 	}

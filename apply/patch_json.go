@@ -37,6 +37,7 @@ func (e *engine) jsonPatch() {
 }
 
 func (e *engine) runOperation(op operation) error {
+	e.spend(len(op.value))
 	switch op.name {
 	case "add":
 		return e.addAt(op.path, tree.New(op.value), 0)
@@ -95,7 +96,9 @@ func (e *engine) transfer(op operation) error {
 	}
 	source := e.target()
 	if op.name == "copy" {
-		return e.addAt(op.path, source.Clone(), len(op.from))
+		clone := source.Clone()
+		defer e.spend(clone.Size()) // once it is in the state, where it will be measured
+		return e.addAt(op.path, clone, len(op.from))
 	}
 	if len(op.path) >= len(op.from) && slices.Equal(op.path[:len(op.from)], op.from) {
 		if len(op.path) == len(op.from) {
@@ -146,7 +149,7 @@ func (e *engine) write(value *tree.Node, fits int) error {
 	if e.atRoot() && value.Child(reservedKey) != nil {
 		return errWritesReserved
 	}
-	before, size := e.observe(), value.Size()
+	before := e.observe()
 	switch {
 	case here.node != nil:
 		here.node.Take(value)
@@ -157,6 +160,5 @@ func (e *engine) write(value *tree.Node, fits int) error {
 		e.attach(value)
 	}
 	e.record(before)
-	e.spend(size)
 	return nil
 }

@@ -66,7 +66,10 @@ func (s *Stream) Write(data []byte) (int, error) {
 	if s.size += len(s.pending) - start; s.long != nil {
 		s.long.Feed(s.pending[start:])
 	}
-	return n, err
+	if err != nil {
+		return n, fmt.Errorf("%s: %w", s.origin.Source, err)
+	}
+	return n, nil
 }
 
 // Next returns the documents completed since the last call. With an error it

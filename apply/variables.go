@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"github.com/stateup/stateup/apply/internal/syntax"
 )
@@ -105,13 +106,13 @@ func (v Variables) fillSource(text string, format Format) (filledSource, *syntax
 		case token == "}":
 			depth--
 		case isKey:
-			lastKey = token
+			lastKey = gjson.Parse(token).Str
 		}
 		// A broken string is left for the parser: filling could repair it.
 		if !strings.Contains(token, "{{") || !jsontext.Value(token).IsValid(jsontext.AllowInvalidUTF8(true)) {
 			continue
 		}
-		isPointer := format == JSONPatch && depth == 1 && (lastKey == `"path"` || lastKey == `"from"`)
+		isPointer := format == JSONPatch && depth == 1 && (lastKey == "path" || lastKey == "from")
 		filled, problem := v.fillString(token, isKey, isPointer)
 		if out, done = append(out, text[done:at]...), end; problem == nil && len(out)+len(filled)+len(text)-end > MaxSize {
 			problem = &syntax.Problem{Cause: "with its placeholders filled, the update is " + ErrTooLarge.Error()}
@@ -122,7 +123,7 @@ func (v Variables) fillSource(text string, format Format) (filledSource, *syntax
 		}
 		if isKey {
 			f.templates[len(out)] = syntax.Unquote(token)
-		} else if filled[0] == '{' {
+		} else if filled[0] != '"' {
 			for offset := range syntax.Tokens(filled) {
 				f.templates[len(out)+offset] = ""
 			}

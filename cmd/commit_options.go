@@ -64,8 +64,11 @@ func (o *commitOptions) newCommit(s *session, stateArg string) (*commit, error) 
 		return nil, err
 	}
 	if c.to = c.from; o.output != nil {
-		if *o.output == "" {
+		switch *o.output {
+		case "":
 			return nil, usageError("-o is empty; is a shell variable unset?")
+		case "/dev/stdout":
+			*o.output = standardStream
 		}
 		if c.to, err = s.locate(*o.output); err != nil {
 			return nil, err

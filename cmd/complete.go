@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -44,14 +43,11 @@ func (s *session) completeStateThenPath(verb *cobra.Command, args []string, type
 // completePath offers the members of the container that is being typed.
 func (s *session) completePath(_ *cobra.Command, args []string, typed string) (paths []string, directive cobra.ShellCompDirective) {
 	directive = cobra.ShellCompDirectiveNoFileComp
-	if len(args) == 0 || args[0] == standardStream || typed == "." || s.start() != nil {
+	if len(args) == 0 || typed == "." || s.start() != nil {
 		return nil, directive
 	}
-	if info, err := os.Stat(args[0]); err == nil && !info.Mode().IsRegular() {
-		return nil, directive // reading a pipe would use it up
-	}
 	l, err := s.locate(args[0])
-	if err != nil {
+	if err != nil || l.readsOnce() {
 		return nil, directive
 	}
 	path := apply.ParsePath(typed)

@@ -53,8 +53,8 @@ func runGet(s *session, o *getOptions, r reading) error {
 }
 
 func watch(s *session, o *getOptions, r reading) error {
-	if r.isStream() {
-		return usageError("--watch needs a file or a name; standard input does not change")
+	if r.readsOnce() {
+		return usageError("--watch needs a regular file or a name")
 	}
 	var shown []byte
 	var seen string

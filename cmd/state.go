@@ -27,6 +27,15 @@ type location struct {
 
 func (l location) isStream() bool { return l.state == nil }
 
+// readsOnce reports whether l is standard input, a pipe such as <(...), or a device.
+func (l location) readsOnce() bool {
+	if _, isFile := l.state.(store.File); !isFile {
+		return l.isStream()
+	}
+	info, err := os.Stat(l.name)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
 func (s *session) locate(arg string) (location, error) {
 	switch {
 	case arg == standardStream:
@@ -47,7 +56,7 @@ func (s *session) locate(arg string) (location, error) {
 	case isInline(arg) && strings.ContainsAny(arg, `":`):
 		return location{}, usageError("STATE looks like JSON; name the state first, and then the update")
 	case s.isStdout(arg):
-		const advice = "%s is also standard output, and a redirection with > has already emptied it; stateup writes the state itself"
+		const advice = "%s is also standard output; drop the redirection, as stateup writes the state itself (with >, the shell has already emptied it)"
 		return location{}, fmt.Errorf(advice, arg)
 	}
 	return location{name: arg, state: store.File(arg)}, nil
@@ -99,11 +108,9 @@ func (s *session) snapshot(l location) (*store.Snapshot, error) {
 		}
 		return &store.Snapshot{Bytes: data}, err
 	}
-	if _, isFile := l.state.(store.File); isFile {
-		if info, err := os.Stat(l.name); err == nil && !info.Mode().IsRegular() { // such as /dev/null or <(...)
-			data, err := s.readStream(l.name, l.name)
-			return &store.Snapshot{Bytes: data}, err
-		}
+	if l.readsOnce() {
+		data, err := s.readStream(l.name, l.name)
+		return &store.Snapshot{Bytes: data}, err
 	}
 	snapshot, err := l.state.Read(s.guard.ctx)
 	if l.missingIsEmpty && errors.Is(err, fs.ErrNotExist) {

@@ -5,6 +5,7 @@ package syntax
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -17,7 +18,19 @@ import (
 
 // ToUTF8 returns the transformer that honours and drops a byte order mark.
 // Bytes without one pass as they are, so bad ones are reported, not replaced.
-func ToUTF8() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
+func ToUTF8() transform.Transformer { return lossless{unicode.BOMOverride(transform.Nop)} }
+
+// lossless fails where UTF-16's decoder would put U+FFFD in place of what it cannot read.
+type lossless struct{ transform.Transformer }
+
+func (l lossless) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	nDst, nSrc, err = l.Transformer.Transform(dst, src, atEOF)
+	in, out := AsString(src[:nSrc]), strings.Count(AsString(dst[:nDst]), "\uFFFD")
+	if out > 0 && out > strings.Count(in, "\uFFFD")+strings.Count(in, "\xFF\xFD")+strings.Count(in, "\xFD\xFF") {
+		return 0, 0, errors.New("the UTF-16 text is cut short or has half of a surrogate pair")
+	}
+	return nDst, nSrc, err
+}
 
 // Decode returns data as text. The text may alias data.
 func Decode(data []byte) (text string, err error) {

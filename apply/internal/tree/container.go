@@ -24,7 +24,7 @@ type container struct {
 	keys     keyIndex // of an object: the last member of each key
 	hidden   *Node
 	watch    *watch
-	sorted   int32 // how many of the first elements are in order
+	sorted   *sorted
 	isObject bool
 	edited   bool
 
@@ -34,7 +34,6 @@ type container struct {
 	spent  int   // on searching
 
 	shadowed  map[string][]*Node // with keys: the earlier members of repeated keys
-	order     *Order             // of the sorted elements
 	flat      flatCopy
 	separator string // the text between the first two members, as read
 }
@@ -47,6 +46,18 @@ func (c *container) worthIndexing(atLeast int) bool {
 func (c *container) changed() {
 	c.edited = true
 	c.node.touch()
+}
+
+// notice records that the member n is new or has changed.
+func (c *container) notice(n *Node, appended bool) {
+	if c.watch != nil {
+		c.watch.notice(n, appended)
+	}
+	if c.sorted != nil {
+		if c.sorted.displaced = append(c.sorted.displaced, n); len(c.sorted.displaced) > c.count/8+2 {
+			c.sorted = nil // sorting anew is quicker
+		}
+	}
 }
 
 // all loads every member.
@@ -67,22 +78,37 @@ func (c *container) locate(i int) (place, offset int) {
 	if start := c.count - c.blocks[last].count; i >= start {
 		return last, i - start
 	}
-	if c.totals == nil {
-		c.totals = make([]int, len(c.blocks)+1)
-		for place, b := range c.blocks {
-			b.place = place
-			node := place + 1
-			if c.totals[node] += b.count; node+node&-node < len(c.totals) {
-				c.totals[node+node&-node] += c.totals[node]
-			}
-		}
-	}
+	c.total()
 	for step := 1 << bits.Len(uint(last)); step > 0; step /= 2 {
 		if next := place + step; next < len(c.totals) && c.totals[next] <= i {
 			place, i = next, i-c.totals[next]
 		}
 	}
 	return place, i
+}
+
+// indexOf is the inverse of locate.
+func (c *container) indexOf(n *Node) int {
+	c.total()
+	i := slices.Index(n.block.nodes, n)
+	for node := n.block.place; node > 0; node -= node & -node {
+		i += c.totals[node]
+	}
+	return i
+}
+
+func (c *container) total() {
+	if c.totals != nil {
+		return
+	}
+	c.totals = make([]int, len(c.blocks)+1)
+	for place, b := range c.blocks {
+		b.place = place
+		node := place + 1
+		if c.totals[node] += b.count; node+node&-node < len(c.totals) {
+			c.totals[node+node&-node] += c.totals[node]
+		}
+	}
 }
 
 func (c *container) resize(b *block, by int) {
@@ -108,8 +134,7 @@ func (c *container) insert(i int, n *Node) {
 		c.blocks = slices.Insert(c.blocks, place+1, c.newBlock(slices.Clone(b.nodes[half:])))
 		b.nodes, b.count, c.totals = b.nodes[:half], half, nil
 	}
-	c.sorted = min(c.sorted, int32(i))
-	c.watch.notice(n, i == c.count-1)
+	c.notice(n, i == c.count-1)
 	c.changed()
 }
 
@@ -129,7 +154,6 @@ func (c *container) remove(n *Node) {
 	}
 	b.nodes = without(b.nodes, n)
 	n.detach()
-	c.sorted = max(0, c.sorted-1)
 	c.changed()
 }
 

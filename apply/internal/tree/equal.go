@@ -28,7 +28,8 @@ func equal(a, b *Node, exact bool) bool {
 	case Bool:
 		return a.raw == b.raw
 	case String:
-		return a.Text() == b.Text()
+		// An escape is at most six bytes for one, so this spares decoding a long string.
+		return a.Size() <= 6*b.Size() && b.Size() <= 6*a.Size() && a.Text() == b.Text()
 	case Number:
 		x, y := a.Number(), b.Number()
 		return x == y || !exact && (x.Form == number.Float || y.Form == number.Float) && number.Compare(x, y) == 0

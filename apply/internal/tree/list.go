@@ -56,7 +56,7 @@ func (n *Node) Trim(keep int) {
 			c.remove(n.At(element))
 			continue
 		}
-		c.blocks, c.totals, c.count, c.sorted = without(c.blocks, b), nil, c.count-b.count, 0
+		c.blocks, c.totals, c.count = without(c.blocks, b), nil, c.count-b.count
 		c.changed()
 	}
 }
@@ -78,15 +78,16 @@ func (n *Node) RemoveAll(value *Node) bool {
 }
 
 func (c *container) findValue(value *Node, first bool) *Node {
-	if c.watch == nil && c.worthIndexing(smallList) {
+	if c.watch == nil && c.worthIndexing(smallList) || c.watch != nil && c.watch.wasteful(c.count) {
 		c.startWatch(c.all())
 	}
 	if c.watch != nil {
-		element, isFirst := c.watch.lookup(value)
-		if (isFirst || !first) && !c.watch.wasteful(c.count) {
-			return element
+		candidates := c.watch.lookup(value)
+		inOrder := !first || !c.watch.unordered || len(candidates) < 2
+		// Among very many equal elements, searching soon comes upon the first.
+		if inOrder || len(candidates)*len(candidates) < c.count {
+			return c.earliest(candidates, value, inOrder)
 		}
-		c.watch, c.spent = nil, 0
 	}
 	mayMatch := mayHoldValue(value)
 	for _, b := range c.blocks {
@@ -96,4 +97,19 @@ func (c *container) findValue(value *Node, first bool) *Node {
 		}
 	}
 	return nil
+}
+
+func (c *container) earliest(candidates []entry, value *Node, inOrder bool) (found *Node) {
+	for _, e := range candidates {
+		if e.stale() || !Equal(e.node, value) {
+			continue
+		}
+		if inOrder {
+			return e.node
+		}
+		if found == nil || c.indexOf(e.node) < c.indexOf(found) {
+			found = e.node
+		}
+	}
+	return found
 }

@@ -84,8 +84,8 @@ func TestListAgainstASlice(t *testing.T) {
 				list.Trim(len(model) - 2)
 				model = model[1 : len(model)-1]
 			case 8:
-				if step < 300 {
-					list.Sort(tree.Order{})
+				list.Sort(tree.Order{})
+				if !slices.IsSorted(model) {
 					slices.Sort(model)
 				}
 			}
@@ -93,6 +93,34 @@ func TestListAgainstASlice(t *testing.T) {
 		if rendered(document) != text(model) {
 			t.Fatalf("seed %d: the list differs from its model", seed)
 		}
+	}
+}
+
+func TestSortingAgainIsStable(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	list := parse(t, "[]").Root
+	for step := range 1500 {
+		for i := range random.IntN(4) {
+			score := strconv.Itoa(random.IntN(9))
+			if at := random.IntN(list.Len() + 1); at < list.Len() && random.IntN(3) > 0 {
+				list.At(at).Get("s").Set(score)
+			} else {
+				list.Insert(at, tree.New(fmt.Sprintf(`{"s":%s,"id":"%d.%d"}`, score, step, i)))
+			}
+		}
+		order, want := tree.Order{ByKey: true, Key: "s", Reverse: step >= 1000}, list.Members()
+		slices.SortStableFunc(want, func(a, b *tree.Node) int {
+			if order.Reverse {
+				a, b = b, a
+			}
+			return tree.Compare(a.Get("s"), b.Get("s"))
+		})
+		if list.Sort(order) != -1 || !slices.Equal(list.Members(), want) {
+			t.Fatalf("step %d: not the stable order", step)
+		}
+	}
+	if list.At(5).Get("s").Set(`"x"`); list.Sort(tree.Order{ByKey: true, Key: "s", Reverse: true}) != 5 {
+		t.Error("the misfit was not found")
 	}
 }
 

@@ -189,8 +189,9 @@ func (n *Node) touch() {
 			return
 		}
 		c := n.block.owner
-		c.edited, c.sorted = true, 0
-		c.watch.notice(n, false)
+		if c.edited = true; c.watch != nil || c.sorted != nil {
+			c.notice(n, false)
+		}
 		n = c.node
 	}
 }

@@ -52,52 +52,107 @@ func (k sortKey) compare(other sortKey) int {
 	return number.Compare(k.number, other.number)
 }
 
+// sorted is the order that a list is in, but for the elements added or changed since.
+type sorted struct {
+	order     Order
+	displaced []*Node
+}
+
+type sortItem struct {
+	key   sortKey
+	index int
+	node  *Node
+}
+
 // Sort sorts a list, keeping equal elements in order. If an element cannot be
 // compared with the first, it changes nothing and returns that element's
-// index; otherwise -1. Sorting again costs only what was appended since.
+// index; otherwise -1. Sorting again costs only what has changed since.
 func (n *Node) Sort(order Order) (misfit int) {
 	c := n.open()
-	if c.order == nil || *c.order != order || c.count-int(c.sorted) > c.count/4+1 {
-		c.order, c.sorted = &order, 0
+	if c.sorted == nil || c.sorted.order != order || !c.sortDisplaced(order) {
+		if misfit := c.sortAll(order); misfit >= 0 {
+			return misfit
+		}
 	}
-	type item struct {
-		key   sortKey
-		index int
-		node  *Node
+	c.sorted = &sorted{order: order}
+	return -1
+}
+
+func (o Order) compare(a, b sortKey) int {
+	if o.Reverse {
+		return b.compare(a)
 	}
-	first, direction := int(c.sorted), 1
-	if order.Reverse {
-		direction = -1
-	}
-	items := make([]item, 0, c.count-first)
-	for i := first; i < c.count; i++ {
-		element := n.At(i)
-		if !Comparable(order.Of(element), order.Of(n.At(0))) {
+	return a.compare(b)
+}
+
+func (o Order) compareItems(a, b sortItem) int {
+	return cmp.Or(o.compare(a.key, b.key), a.index-b.index)
+}
+
+func (c *container) sortAll(order Order) (misfit int) {
+	nodes := c.all()
+	items := make([]sortItem, len(nodes))
+	for i, element := range nodes {
+		if !Comparable(order.Of(element), order.Of(nodes[0])) {
 			return i
 		}
-		items = append(items, item{keyOf(order.Of(element)), i, element})
+		items[i] = sortItem{keyOf(order.Of(element)), i, element}
 	}
-	byKey := func(a, b item) int { return cmp.Or(direction*a.key.compare(b.key), a.index-b.index) }
-	if first > 0 {
-		for _, next := range items {
-			at := sort.Search(next.index, func(i int) bool { return byKey(item{key: keyOf(order.Of(n.At(i)))}, next) > 0 })
-			if at < next.index {
-				c.remove(next.node)
-				c.insert(at, next.node)
-			}
-		}
-	} else if !slices.IsSortedFunc(items, byKey) {
-		slices.SortFunc(items, byKey)
-		nodes := make([]*Node, len(items))
-		for i := range items {
-			nodes[i] = items[i].node
-		}
-		c.blocks, c.totals, c.watch, c.spent = nil, nil, nil, 0
-		for run := range slices.Chunk(nodes, maxBlockNodes) {
-			c.blocks = append(c.blocks, c.newBlock(run))
-		}
-		c.changed()
+	if slices.IsSortedFunc(items, order.compareItems) {
+		return -1
 	}
-	c.sorted = int32(c.count)
+	slices.SortFunc(items, order.compareItems)
+	for i := range items {
+		nodes[i] = items[i].node
+	}
+	c.blocks, c.totals, c.watch, c.spent = nil, nil, nil, 0
+	for run := range slices.Chunk(nodes, maxBlockNodes) {
+		c.blocks = append(c.blocks, c.newBlock(run))
+	}
+	c.changed()
 	return -1
+}
+
+// sortDisplaced moves only the displaced elements. It declines if one is a misfit.
+func (c *container) sortDisplaced(order Order) bool {
+	var items []sortItem
+	for _, element := range c.sorted.displaced {
+		if element.block != nil {
+			items = append(items, sortItem{index: c.indexOf(element), node: element})
+		}
+	}
+	slices.SortFunc(items, func(a, b sortItem) int { return a.index - b.index })
+	items = slices.Compact(items)
+	// The others are in order. other returns what the i-th of them is sorted by.
+	others := c.count - len(items)
+	other := func(i int) *Node {
+		return order.Of(c.node.At(i + sort.Search(len(items), func(k int) bool { return items[k].index-k > i })))
+	}
+	type move struct {
+		sortItem
+		after int // how many of the others
+	}
+	moves, inPlace := make([]move, len(items)), len(items) < 2
+	for k, item := range items {
+		if others == 0 || !Comparable(order.Of(item.node), other(0)) {
+			return false
+		}
+		// Among its equals, it stays on the side where it is.
+		item.key = keyOf(order.Of(item.node))
+		moves[k] = move{item, sort.Search(others, func(i int) bool {
+			return cmp.Or(order.compare(keyOf(other(i)), item.key), i+k-item.index) >= 0
+		})}
+		inPlace = inPlace && moves[k].after == item.index
+	}
+	if c.sorted = nil; inPlace {
+		return true
+	}
+	slices.SortFunc(moves, func(a, b move) int { return order.compareItems(a.sortItem, b.sortItem) })
+	for _, m := range moves {
+		c.remove(m.node)
+	}
+	for k, m := range moves {
+		c.insert(m.after+k, m.node)
+	}
+	return true
 }

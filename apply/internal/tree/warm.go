@@ -47,7 +47,7 @@ func Warm(lookups []Lookup) {
 	for i := range lookups {
 		if n := lookups[i].Node; n != nil {
 			if sum += uint32(n.block.count); n.inside != nil {
-				sum += uint32(n.inside.sorted) + uint32(n.inside.count)
+				sum += uint32(n.inside.keys.count + n.inside.count)
 			}
 		}
 	}

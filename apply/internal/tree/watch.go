@@ -34,11 +34,7 @@ func (c *container) startWatch(members []*Node) {
 	}
 }
 
-// notice records that n is new or has changed. w may be nil.
 func (w *watch) notice(n *Node, appended bool) {
-	if w == nil {
-		return
-	}
 	w.unordered = w.unordered || !appended
 	if !n.pending {
 		n.pending = true
@@ -49,8 +45,8 @@ func (w *watch) notice(n *Node, appended bool) {
 // wasteful reports whether the index is mostly stale, and better built anew.
 func (w *watch) wasteful(members int) bool { return w.entries > 4*members+1024 }
 
-// lookup returns an element equal to value, and whether none can precede it.
-func (w *watch) lookup(value *Node) (element *Node, isFirst bool) {
+// lookup returns entries among which is every element equal to value.
+func (w *watch) lookup(value *Node) []entry {
 	if w.byHash == nil {
 		w.byHash = make(map[uint64][]entry, len(w.pending))
 	}
@@ -70,12 +66,7 @@ func (w *watch) lookup(value *Node) (element *Node, isFirst bool) {
 		entries = entries[1:]
 		w.byHash[key] = entries
 	}
-	for _, e := range entries {
-		if !e.stale() && Equal(e.node, value) {
-			return e.node, !w.unordered || len(entries) == 1
-		}
-	}
-	return nil, true
+	return entries
 }
 
 // Rank is a member's standing in an object of numbers.
