@@ -131,6 +131,9 @@ func anyMeets(e *engine, target, _ *tree.Node) verdict {
 	if !target.Is(tree.List) {
 		return e.cannotDecide(needs(kindNames(tree.List), target))
 	}
+	if part, value := e.soleEquality(e.at); value != nil { // the list's index can answer
+		return verdictOf(target.FindBy(part, value) != nil)
+	}
 	// The target may be a default, which is not in the state.
 	here := len(e.path) - 1
 	actual, wanted, answer := e.path[here].node, e.at, isFalse
@@ -143,4 +146,18 @@ func anyMeets(e *engine, target, _ *tree.Node) verdict {
 	})
 	e.path[here].node = actual
 	return answer
+}
+
+// soleEquality reads conditions of the form {"$if.eq": v} or {"key": {"$if.eq": v}}.
+// For any others, value is nil.
+func (e *engine) soleEquality(i int) (part tree.Part, value *tree.Node) {
+	size := int(e.members[i].size)
+	last := &e.members[i+size-1]
+	if size == 3 && e.members[i+1].role.isPlain() && e.members[i+1].size == 2 {
+		part = tree.Part{ByKey: true, Key: e.key(i + 1)}
+	}
+	if size != 2 && !part.ByKey || last.role != roleCondition || commands[last.command].Name != "$if.eq" {
+		return part, nil
+	}
+	return part, tree.New(e.value(i + size - 1))
 }

@@ -73,6 +73,8 @@ func genArgument(t *rapid.T, row apply.Command, depth int) string {
 		return genValue(t, 1, genKey)
 	}
 	switch argument := row.Argument(); {
+	case strings.Contains(argument, "conditions") && chance(t, 2):
+		return fmt.Sprintf(pick(t, `{"$if.eq":%s}`, `{"a":{"$if.eq":%s}}`, `{"0":{"$if.eq":%s}}`), genScalar(t))
 	case strings.Contains(argument, "update"), strings.Contains(argument, "conditions"):
 		return genUpdate(t, depth-1)
 	case strings.Contains(argument, "seconds"):

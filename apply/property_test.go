@@ -189,3 +189,20 @@ func TestLongDocumentComesAsSoonAsItEnds(t *testing.T) {
 	}
 	t.Error("the fault in the last document was not found")
 }
+
+// A lone $if.eq goes through an index. Beside a second condition it does not.
+func TestIndexedConditionEqualsTheGeneralOne(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var updates strings.Builder
+		for range 60 {
+			fmt.Fprintf(&updates, `{"l":{"$if.none":{"id":{"$if.eq":%d.0<more>}},"$list.append":{"id":%[1]d}}}`, evenly(t, 60))
+			fmt.Fprintf(&updates, pick(t, `{"l":{"$list.pop":%d}}`, `{"l":{"%d":{"id":{"$int.add":1}}}}`, `{"l":{"$set.add":%d}}`, `{"l":{"$list.append":%d}}`), evenly(t, 60))
+		}
+		state := `{"l":[` + strings.Repeat(`{"id":1},`, 50) + "0]}"
+		indexed, _ := mustApply(t, state, strings.ReplaceAll(updates.String(), "<more>", ""))
+		general, _ := mustApply(t, state, strings.ReplaceAll(updates.String(), "<more>", `,"$if.exists":true`))
+		if indexed != general {
+			t.Fatalf("with the index: %s\nwithout: %s", indexed, general)
+		}
+	})
+}

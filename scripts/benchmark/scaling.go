@@ -21,6 +21,7 @@ var workloads = []struct{ name, document, flags string }{
 	{name: "a list, by index", document: `{"l":{"<r>":{"$int.add":1}}}`},
 	{name: "a list, by value", document: `{"l":{"$list.insert":[0,<r>],"$list.remove":<r>}}`},
 	{name: "a sorted list", document: `{"l":{"$list.append":<r>,"$list.sort":null}}`},
+	{name: "adding records if absent", document: `{"r":{"$if.none":{"id":{"$if.eq":<r>}},"$list.append":{"id":<r>}}}`},
 	{name: "a leaderboard", document: `{"l":{"<r>":{"$int.add":99},"$list.sort":null}}`},
 	{name: "a wide object", document: `{"o":{"n<i>":{"$int.add":1},"k<r>":{"$float.mul":1.5,"$num.max":9}}}`},
 	{name: "deleting members", document: `{"o":{"k<r>":{"$value.delete":true}}}`},

@@ -59,7 +59,9 @@ var hashSeed = maphash.MakeSeed()
 
 // hash returns the same for values that are Equal.
 func hash(n *Node) uint64 {
-	switch n.kind {
+	switch n.Kind() {
+	case Missing:
+		return 0
 	case Number:
 		return maphash.Comparable(hashSeed, n.Number().Canonical())
 	case String:

@@ -61,11 +61,28 @@ func (n *Node) Trim(keep int) {
 	}
 }
 
+// Part picks what to look at in each element: the element, or one of its members.
+type Part struct {
+	ByKey bool
+	Key   string
+}
+
+// Of returns that part of an element, or nil.
+func (p Part) Of(element *Node) *Node {
+	if p.ByKey {
+		return element.Child(p.Key)
+	}
+	return element
+}
+
+// FindBy returns some element whose part equals value, or nil.
+func (n *Node) FindBy(part Part, value *Node) *Node { return n.open().findValue(part, value, false) }
+
 // Find returns some element that equals value, or nil.
-func (n *Node) Find(value *Node) *Node { return n.open().findValue(value, false) }
+func (n *Node) Find(value *Node) *Node { return n.FindBy(Part{}, value) }
 
 // FindFirst returns the first element that equals value, or nil.
-func (n *Node) FindFirst(value *Node) *Node { return n.open().findValue(value, true) }
+func (n *Node) FindFirst(value *Node) *Node { return n.open().findValue(Part{}, value, true) }
 
 // RemoveAll removes every element that equals value, and reports whether there was one.
 func (n *Node) RemoveAll(value *Node) bool {
@@ -77,31 +94,34 @@ func (n *Node) RemoveAll(value *Node) bool {
 	return found
 }
 
-func (c *container) findValue(value *Node, first bool) *Node {
-	if c.watch == nil && c.worthIndexing(smallList) || c.watch != nil && c.watch.wasteful(c.count) {
+func (c *container) findValue(part Part, value *Node, first bool) *Node {
+	matches := func(element *Node) bool { return Equal(part.Of(element), value) }
+	indexed := c.watch != nil && c.watch.part == part
+	if indexed && c.watch.wasteful(c.count) || !indexed && c.worthIndexing(smallList) {
 		c.startWatch(c.all())
+		c.watch.part, c.spent, indexed = part, 0, true
 	}
-	if c.watch != nil {
+	if indexed {
 		candidates := c.watch.lookup(value)
 		inOrder := !first || !c.watch.unordered || len(candidates) < 2
 		// Among very many equal elements, searching soon comes upon the first.
 		if inOrder || len(candidates)*len(candidates) < c.count {
-			return c.earliest(candidates, value, inOrder)
+			return c.earliest(candidates, matches, inOrder)
 		}
 	}
 	mayMatch := mayHoldValue(value)
 	for _, b := range c.blocks {
-		nodes := b.search(mayMatch, func(element *Node) bool { return Equal(element, value) })
-		if at := slices.IndexFunc(nodes, func(element *Node) bool { return Equal(element, value) }); at >= 0 {
+		nodes := b.search(mayMatch, matches)
+		if at := slices.IndexFunc(nodes, matches); at >= 0 {
 			return nodes[at]
 		}
 	}
 	return nil
 }
 
-func (c *container) earliest(candidates []entry, value *Node, inOrder bool) (found *Node) {
+func (c *container) earliest(candidates []entry, matches func(*Node) bool, inOrder bool) (found *Node) {
 	for _, e := range candidates {
-		if e.stale() || !Equal(e.node, value) {
+		if e.stale() || !matches(e.node) {
 			continue
 		}
 		if inOrder {

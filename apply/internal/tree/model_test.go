@@ -108,7 +108,7 @@ func TestSortingAgainIsStable(t *testing.T) {
 				list.Insert(at, tree.New(fmt.Sprintf(`{"s":%s,"id":"%d.%d"}`, score, step, i)))
 			}
 		}
-		order, want := tree.Order{ByKey: true, Key: "s", Reverse: step >= 1000}, list.Members()
+		order, want := tree.Order{Part: tree.Part{ByKey: true, Key: "s"}, Reverse: step >= 1000}, list.Members()
 		slices.SortStableFunc(want, func(a, b *tree.Node) int {
 			if order.Reverse {
 				a, b = b, a
@@ -119,7 +119,7 @@ func TestSortingAgainIsStable(t *testing.T) {
 			t.Fatalf("step %d: not the stable order", step)
 		}
 	}
-	if list.At(5).Get("s").Set(`"x"`); list.Sort(tree.Order{ByKey: true, Key: "s", Reverse: true}) != 5 {
+	if list.At(5).Get("s").Set(`"x"`); list.Sort(tree.Order{Part: tree.Part{ByKey: true, Key: "s"}, Reverse: true}) != 5 {
 		t.Error("the misfit was not found")
 	}
 }

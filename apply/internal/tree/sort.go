@@ -11,17 +11,8 @@ import (
 
 // Order says how to sort a list.
 type Order struct {
-	ByKey   bool // sort by the member Key of each element, not the element
-	Key     string
+	Part
 	Reverse bool
-}
-
-// Of returns the value that an element is sorted by, or nil.
-func (o Order) Of(element *Node) *Node {
-	if o.ByKey {
-		return element.Child(o.Key)
-	}
-	return element
 }
 
 // Comparable reports whether a and b are two strings, or two numbers that have an order.

@@ -14,6 +14,7 @@ type watch struct {
 	pending []*Node
 	entries int // made so far, the stale ones too
 
+	part      Part
 	byHash    map[uint64][]entry
 	unordered bool // entries of one hash may not be in the list's order
 
@@ -53,7 +54,7 @@ func (w *watch) lookup(value *Node) []entry {
 	for _, n := range w.pending {
 		if n.pending {
 			n.pending = false
-			key := hash(n)
+			key := hash(w.part.Of(n))
 			w.byHash[key] = append(w.byHash[key], entry{n, n.revision})
 			w.entries++
 		}
