@@ -2,6 +2,7 @@ package apply
 
 import (
 	"iter"
+	"math"
 	"strings"
 
 	"github.com/stateup/stateup/apply/internal/syntax"
@@ -16,7 +17,7 @@ type Document struct {
 
 // End returns the document's source, and the line on which it ends.
 func (d Document) End() (source string, line int) {
-	return d.source.origin.Source, new(lineCounter).lineOf(d.source, int(d.members[0].valueEnd))
+	return d.source.origin.Source, new(lineCounter).lineOf(d.source, int(d.members[0].end))
 }
 
 type source struct {
@@ -44,17 +45,19 @@ func (c *lineCounter) lineOf(s *source, offset int) int {
 	return s.origin.Lines + c.lines + 1
 }
 
-// member is a key and its value, as offsets into the source. It holds no
-// pointers, so a large batch costs the garbage collector nothing.
+// member is a key and its value, as offsets into the source. A large batch has
+// millions, so it is small, and has no pointers for the garbage collector.
 type member struct {
-	keyStart, keyEnd     uint32 // quotes included; empty for a document
-	valueStart, valueEnd uint32
-	size                 uint32 // 1, plus the members inside it that were parsed
-	role                 role
-	command              uint8 // the row in commands, for roleCommand and roleCondition
-	holds                holdings
-	escaped              bool // the key has a backslash
+	start, end uint32 // from its key, if it has one, to the end of its value
+	size       uint32 // 1, plus the members inside it that were parsed
+	keyLength  uint8  // with its quotes; 0 for none, or awkwardKey
+	role       role
+	command    uint8 // the row in commands, for roleCommand and roleCondition
+	holds      holdings
 }
+
+// awkwardKey is the keyLength of a key that is long or has escapes.
+const awkwardKey = math.MaxUint8
 
 // role is what a key means.
 type role uint8
@@ -93,19 +96,28 @@ func (d *Document) children(parent int) iter.Seq[int] {
 }
 
 func (d *Document) value(i int) string {
-	return d.source.text[d.members[i].valueStart:d.members[i].valueEnd]
+	m := &d.members[i]
+	return d.source.text[syntax.SkipSeparator(d.source.text, d.keyEnd(m)):m.end]
+}
+
+func (d *Document) keyEnd(m *member) int {
+	if m.keyLength == awkwardKey {
+		return syntax.StringEnd(d.source.text, int(m.start))
+	}
+	return int(m.start) + int(m.keyLength)
 }
 
 func (d *Document) quotedKey(i int) string {
-	return d.source.text[d.members[i].keyStart:d.members[i].keyEnd]
+	return d.source.text[d.members[i].start:d.keyEnd(&d.members[i])]
 }
 
 // key returns a member's decoded key, less the $ that doubling added.
-func (d *Document) key(i int) string {
+func (d *Document) key(i int) (key string) {
 	m := &d.members[i]
-	key := d.source.text[m.keyStart+1 : m.keyEnd-1]
-	if m.escaped {
+	if m.keyLength == awkwardKey {
 		key = syntax.Unquote(d.quotedKey(i))
+	} else {
+		key = d.source.text[m.start+1 : m.start+uint32(m.keyLength)-1]
 	}
 	if m.role == roleDoubled {
 		return key[1:]

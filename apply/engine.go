@@ -25,7 +25,7 @@ type engine struct {
 	argument tree.Node
 	explain  Path
 	lines    lineCounter
-	warmer   warmer
+	ahead    lookahead
 	heights  tree.Heights
 	report   Report
 	fatal    error
@@ -43,9 +43,7 @@ func (s *State) Apply(documents []Document, options Options) (Report, error) {
 		if e.Document, e.at = document, 0; options.Progress != nil && i%4096 == 0 {
 			options.Progress(i)
 		}
-		if i%lookAhead == 0 && i > 0 {
-			e.warmer.warm(s.root, documents[i:min(i+lookAhead, len(documents))])
-		}
+		e.ahead.advance(s.root, documents, i)
 		switch {
 		case e.source.format == MergePatch:
 			e.mergePatch(0)
@@ -102,7 +100,7 @@ func (e *engine) applyMember(parent, i int) {
 	case m.role == roleUnknownCommand:
 		e.warn(explainUnknown(e.key(i)))
 	default:
-		if err := e.enter(e.key(i), e.spelling(i)); err != nil {
+		if err := e.enterMember(i); err != nil {
 			e.warn(err)
 		} else if m.holds&isObject != 0 {
 			e.update(i)
@@ -171,7 +169,7 @@ func (e *engine) runCommand(parent, i int) {
 	case err != nil:
 	case row.alone && !e.standsAlone(parent, i):
 		err = errors.New("may stand only beside conditions; is one of them mistyped?")
-	case row.nested || row.phase == last: // these explain their own changes
+	case e.explain == nil || row.nested || row.phase == last: // the last two explain their own changes
 		err = e.execute(row)
 	default:
 		before := e.observe()

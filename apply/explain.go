@@ -135,7 +135,7 @@ func (e *engine) reaches(i int) bool {
 		if !e.members[child].role.isPlain() {
 			return true
 		}
-		_ = e.enter(e.key(child), "") // it need not be a place that can be written
+		_ = e.enterMember(child) // it need not be a place that can be written
 		reached := e.onExplainedPath() && e.reaches(child)
 		if e.leave(); reached {
 			return true

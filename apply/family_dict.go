@@ -25,5 +25,6 @@ func dictRename(e *engine, object, keys *tree.Node) error {
 		return fmt.Errorf("would overwrite the member %s; delete that first", preview(to))
 	}
 	member.Rename(to.Text(), to.Raw())
+	e.ahead.forget()
 	return nil
 }

@@ -43,7 +43,7 @@ func (e *engine) check(i int, explainSkip bool) verdict {
 				e.explainSkip(target)
 			}
 		case m.role.isPlain() && m.holds&holdsCondition != 0:
-			_ = e.enter(e.key(child), "") // a place that cannot be written is just missing
+			_ = e.enterMember(child) // a place that cannot be written is just missing
 			answer = e.check(child, explainSkip)
 			e.leave()
 		}

@@ -38,7 +38,7 @@ func several(t *rapid.T, most int, item func() string) string {
 // Few keys and values, so that states and updates meet.
 func genKey(t *rapid.T) string {
 	if chance(t, 4) {
-		return pick(t, `"0"`, `"-1"`, `""`, `"a.b"`, `"\u0061"`, `"\ud800"`, `"é/~"`, `"$ref"`, `"a key that is longer than fifteen bytes"`)
+		return pick(t, `"0"`, `"-1"`, `""`, `"a.b"`, `"\u0061"`, `"\ud800"`, `"é/~"`, `"$ref"`, `"a key that is longer than fifteen bytes"`, `"`+strings.Repeat("k", 252+evenly(t, 3))+`"`)
 	}
 	return pick(t, `"a"`, `"b"`, `"c"`)
 }

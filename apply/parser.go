@@ -89,12 +89,12 @@ func (p *parser) document(kind jsontext.Kind) error {
 		return err
 	}
 	if first := p.current.members[0]; first.holds&isObject == 0 && p.source.format != JSONPatch {
-		start, value := int(first.valueStart), tree.New(p.current.value(0))
+		start, value := int(first.start), tree.New(p.current.value(0))
 		if p.source.format == Update {
 			return &syntax.Problem{Offset: start, Cause: "an update " + needs("to be an object", value).Error() + notAnObjectHint(value)}
 		}
 		if value.Is(tree.List) && !slices.ContainsFunc(value.Members(), func(n *tree.Node) bool { return !n.Is(tree.Object) }) {
-			list := newParser(p.source, p.templates, "", start, int(first.valueEnd))
+			list := newParser(p.source, p.templates, "", start, int(first.end))
 			err := list.parseAll(true)
 			p.documents = append(p.documents, list.documents...)
 			return err
@@ -127,8 +127,7 @@ func (p *parser) value(i, depth int, descend bool) error {
 		return err
 	}
 	end := p.offset()
-	m := &p.current.members[i]
-	m.valueStart, m.valueEnd, m.size = uint32(end-len(raw)), uint32(end), 1
+	p.finish(i, end-len(raw), 0)
 	if (raw[0] == '[' || raw[0] == '{') && syntax.DeeperThan(p.current.value(i), MaxUpdateDepth-depth+1) {
 		return syntax.TooDeep(end-len(raw), MaxUpdateDepth)
 	}
@@ -153,12 +152,20 @@ func (p *parser) object(i, depth int) error {
 	if _, err := p.decoder.ReadToken(); err != nil {
 		return err
 	}
-	m := &p.current.members[i]
-	m.valueStart, m.valueEnd, m.size, m.holds = uint32(start), uint32(p.offset()), uint32(len(p.current.members)-i), holds
-	if holds&holdsCommand == 0 && m.size > 1 && p.source.format == Update {
+	p.finish(i, start, holds)
+	if holds&holdsCommand == 0 && len(p.current.members) > i+1 && p.source.format == Update {
 		return p.checkQuoting(i)
 	}
 	return nil
+}
+
+// finish completes member i, whose value runs from start to the last token read.
+func (p *parser) finish(i, start int, holds holdings) {
+	m := &p.current.members[i]
+	if m.keyLength == 0 {
+		m.start = uint32(start)
+	}
+	m.end, m.size, m.holds = uint32(p.offset()), uint32(len(p.current.members)-i), holds
 }
 
 // member parses a key and its value, and returns what they add to their object's holdings.
@@ -170,7 +177,10 @@ func (p *parser) member(depth int) (holdings, error) {
 	i, end := len(p.current.members), p.offset()
 	p.current.members = append(p.current.members, member{})
 	m := &p.current.members[i]
-	m.keyStart, m.keyEnd, m.escaped = uint32(end-len(quoted)), uint32(end), p.hasEscapes && bytes.IndexByte(quoted, '\\') >= 0
+	m.start, m.keyLength = uint32(end-len(quoted)), uint8(min(len(quoted), awkwardKey))
+	if p.hasEscapes && bytes.IndexByte(quoted, '\\') >= 0 {
+		m.keyLength = awkwardKey
+	}
 	meaning := keyMeaning{descend: p.source.format != JSONPatch}
 	if p.source.format == Update && (quoted[1] == '$' || quoted[1] == '\\') {
 		meaning = classify(p.writtenKey(i))
@@ -198,7 +208,7 @@ func (p *parser) member(depth int) (holdings, error) {
 // writtenKey returns a key as its author wrote it. Only that decides its
 // meaning, so what a variable filled in is always data.
 func (p *parser) writtenKey(i int) string {
-	if template, ok := p.templates[int(p.current.members[i].keyStart)]; ok {
+	if template, ok := p.templates[int(p.current.members[i].start)]; ok {
 		return template
 	}
 	return p.current.key(i)
@@ -214,7 +224,7 @@ func (p *parser) checkQuoting(i int) error {
 	const cause = "%s looks like a command, such as %s, that lost its start; a shell expands $ inside double quotes, " +
 		"so put the update in single quotes (to store this key as data, use $value.set)"
 	return &syntax.Problem{
-		Offset: int(p.current.members[i+1].keyStart),
+		Offset: int(p.current.members[i+1].start),
 		Cause:  fmt.Sprintf(cause, p.current.quotedKey(i+1), lostCommand(p.writtenKey(i+1))),
 	}
 }

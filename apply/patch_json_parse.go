@@ -36,11 +36,11 @@ func (p *parser) operations(kind jsontext.Kind) error {
 			return err
 		}
 		if _, err := p.current.operation(i); err != nil {
-			return &syntax.Problem{Offset: int(p.current.members[i].valueStart), Cause: err.Error()}
+			return &syntax.Problem{Offset: int(p.current.members[i].start), Cause: err.Error()}
 		}
 	}
 	_, err := p.decoder.ReadToken()
-	p.current.members[0] = member{valueStart: uint32(start), valueEnd: uint32(p.offset()), size: uint32(len(p.current.members))}
+	p.finish(0, start, 0)
 	return err
 }
 

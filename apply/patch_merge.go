@@ -21,7 +21,7 @@ func (e *engine) mergePatchMembers(i int) {
 		if e.at = child; e.fatal != nil {
 			return
 		}
-		if err := e.enter(e.key(child), e.spelling(child)); err != nil {
+		if err := e.enterMember(child); err != nil {
 			e.fatal = &PatchError{Warning: e.warning(err)}
 		} else {
 			e.mergePatch(child)

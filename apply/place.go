@@ -55,9 +55,7 @@ func (e *engine) currentPath() Path {
 // nothing could be written there, and the place then counts as missing.
 func (e *engine) enter(key, spelling string) error {
 	parent, reserved := e.target(), e.atRoot() && key == reservedKey
-	e.path = append(e.path, step{})
-	next := &e.path[len(e.path)-1]
-	next.node, next.key, next.spelling, next.index = parent.Child(key), key, spelling, -1
+	next := e.push(parent.Child(key), key, spelling)
 	if next.node != nil && parent.Is(tree.List) {
 		if next.index = number.Parse(key).Index(); next.index < 0 {
 			next.index += parent.Len()
@@ -74,6 +72,22 @@ func (e *engine) enter(key, spelling string) error {
 		return fmt.Errorf("a list needs an integer key, found %s", clip(strconv.Quote(key)))
 	}
 	return fmt.Errorf("the key %s %w", clip(strconv.Quote(key)), needs("an object to be in", parent))
+}
+
+// enterMember is enter for a plain key of the document.
+func (e *engine) enterMember(i int) error {
+	if node := e.ahead.member(e.target(), i); node != nil {
+		e.push(node, e.key(i), e.spelling(i))
+		return nil
+	}
+	return e.enter(e.key(i), e.spelling(i))
+}
+
+func (e *engine) push(node *tree.Node, key, spelling string) *step {
+	e.path = append(e.path, step{})
+	next := &e.path[len(e.path)-1]
+	next.node, next.key, next.spelling, next.index = node, key, spelling, -1
+	return next
 }
 
 func outOfRange(index string, list *tree.Node) string {

@@ -48,12 +48,7 @@ func (w Warning) String() string { return w.Place.String() + ": " + w.Message }
 // place describes the member being applied and its target.
 func (e *engine) place() Place {
 	m := &e.members[e.at]
-	p := Place{Source: e.source.origin.Source, Path: e.currentPath()}
-	if m.keyEnd == 0 {
-		p.Line = e.lines.lineOf(e.source, int(m.valueStart))
-	} else {
-		p.Line = e.lines.lineOf(e.source, int(m.keyStart))
-	}
+	p := Place{Source: e.source.origin.Source, Line: e.lines.lineOf(e.source, int(m.start)), Path: e.currentPath()}
 	if !m.role.isPlain() {
 		p.Command = clip(e.key(e.at))
 	}

@@ -10,8 +10,8 @@ import (
 const (
 	// A commit costs as much as its state is large, so the backlog may be a few
 	// times that, within these bounds. Past it, the producer waits.
-	backlogPerState        = 4
-	minBacklog, maxBacklog = 1 << 20, 32 << 20
+	backlogPerState        = 8
+	minBacklog, maxBacklog = 1 << 20, 16 << 20
 
 	readSize = 256 << 10
 	// lastReadTime is how long a read under way gets to finish when reading stops.

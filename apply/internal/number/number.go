@@ -34,12 +34,12 @@ func FromFloat(f float64) Number { return Number{Form: Float, Bits: math.Float64
 
 // Parse reads a checked number literal, in time linear in its length.
 func Parse(literal string) Number {
+	if len(literal) == 1 {
+		return FromInt(int64(literal[0] - '0'))
+	}
 	if !IsInteger(literal) {
 		f, _ := strconv.ParseFloat(literal, 64) // out of range is ±Inf, as in Python
 		return FromFloat(f)
-	}
-	if len(literal) == 1 {
-		return FromInt(int64(literal[0] - '0'))
 	}
 	if len(literal) <= len("-9223372036854775808") {
 		if i, err := strconv.ParseInt(literal, 10, 64); err == nil {

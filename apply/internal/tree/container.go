@@ -19,15 +19,15 @@ const (
 // container is the inside of a list or object: a sequence of blocks, none
 // empty, so that no edit costs the whole length.
 type container struct {
-	// What every step through the container needs comes first, in one cache line.
-	node     *Node    // nil once the value was replaced
-	keys     keyIndex // of an object: the last member of each key
-	hidden   *Node
+	// What every change below it needs comes first, to share a cache line.
+	node     *Node // nil once the value was replaced
 	watch    *watch
 	sorted   *sorted
 	isObject bool
 	edited   bool
+	keys     keyIndex // of an object: the last member of each key
 
+	hidden *Node
 	blocks []*block
 	count  int
 	totals []int // a Fenwick tree of the blocks' counts, built on demand

@@ -53,8 +53,9 @@ func (x *keyIndex) home(mark fingerprint) int {
 }
 
 // find returns the slot of key, or the empty one where it would go.
-func (x *keyIndex) find(key string, mark fingerprint) int {
-	at := x.home(mark)
+func (x *keyIndex) find(key string, mark fingerprint) int { return x.findFrom(x.home(mark), key, mark) }
+
+func (x *keyIndex) findFrom(at int, key string, mark fingerprint) int {
 	for s := &x.slots[at]; s.node != nil && (s.mark != mark || mark.high == longKey && s.node.key != key); s = &x.slots[at] {
 		at = (at + 1) & (len(x.slots) - 1)
 	}

@@ -3,52 +3,56 @@ package tree
 import "runtime"
 
 // A large state does not fit the processor's cache, and work done in order
-// waits for one miss at a time. The loops here change nothing: they read what
-// will be needed soon, so tightly that the misses overlap.
+// waits for one miss at a time. The loops here read what will be needed soon,
+// so tightly that the misses overlap.
 
-// Lookup is a key that is about to be looked up in a Node.
+// Lookup is a key to find in an Indexed object.
 type Lookup struct {
-	// Node is the object on the way in. On the way out it is probably the
-	// member, or nil: a guess, good only for further warming.
+	// Node is the object on the way in, and its member or nil on the way out.
 	Node *Node
+	key  string
 	mark fingerprint
 	home int
 }
 
 // Set prepares the lookup.
-func (l *Lookup) Set(in *Node, key string) { l.Node, l.mark = in, fingerprintOf(key) }
+func (l *Lookup) Set(in *Node, key string) { l.Node, l.key, l.mark = in, key, fingerprintOf(key) }
 
-// Indexed reports whether lookups in n, which may be nil, can be warmed.
+// Indexed reports whether n, which may be nil, is an object with an index.
 func (n *Node) Indexed() bool { return n != nil && n.inside != nil && n.inside.keys.built() }
 
-// Warm reads what lookups in Indexed objects will read.
-func Warm(lookups []Lookup) {
-	var sum uint32
+// GetAll is Get for each lookup. It also reads what changing the members will read.
+func GetAll(lookups []Lookup) {
+	var sum int
 	for i := range lookups {
 		lookups[i].home = lookups[i].Node.inside.keys.home(lookups[i].mark)
 	}
 	for i := range lookups {
 		slots := lookups[i].Node.inside.keys.slots
-		sum += uint32(slots[lookups[i].home].mark.low + slots[(lookups[i].home+2)&(len(slots)-1)].mark.low)
+		sum += int(slots[lookups[i].home].mark.low + slots[(lookups[i].home+2)&(len(slots)-1)].mark.low)
 	}
 	for i := range lookups {
-		l := &lookups[i]
-		slots, at := l.Node.inside.keys.slots, l.home
-		for slots[at].mark != l.mark && slots[at].node != nil {
-			at = (at + 1) & (len(slots) - 1)
-		}
-		l.Node = slots[at].node
-	}
-	for i := range lookups {
-		if n := lookups[i].Node; n != nil {
-			sum += n.revision + uint32(len(n.raw))
+		l, c := &lookups[i], lookups[i].Node.inside
+		if l.Node = c.keys.slots[c.keys.findFrom(l.home, l.key, l.mark)].node; l.Node == c.hidden {
+			l.Node = nil
 		}
 	}
 	for i := range lookups {
 		if n := lookups[i].Node; n != nil {
-			if sum += uint32(n.block.count); n.inside != nil {
-				sum += uint32(n.inside.keys.count + n.inside.count)
+			sum += int(n.revision) + len(n.raw)
+		}
+	}
+	for i := range lookups {
+		if n := lookups[i].Node; n != nil {
+			if sum += n.block.owner.keys.count; n.inside != nil {
+				sum += n.inside.keys.count + n.inside.count
 			}
+		}
+	}
+	for i := range lookups {
+		if n := lookups[i].Node; n.Is(List) && n.inside != nil && n.inside.count > 0 {
+			last := n.inside.blocks[len(n.inside.blocks)-1]
+			sum += last.count + len(last.text)
 		}
 	}
 	runtime.KeepAlive(sum)
