@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/stateup/stateup/apply/internal/syntax"
@@ -98,8 +97,7 @@ func (d *deadlines) load(root *tree.Node, now time.Time) error {
 		case node == nil: // another program removed it
 			entry.Remove()
 		case !at.After(now):
-			path, _ = parsePointer(strings.Clone(entry.Key()))
-			d.expired = append(d.expired, expiredMember{path, node})
+			d.expired = append(d.expired, expiredMember{path.clone(), node})
 			entry.Remove()
 			node.Remove()
 		default:

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/internal/tree"
@@ -163,9 +162,5 @@ func (d *differ) command(name, argument string) {
 }
 
 func (d *differ) note(kind ChangeKind, before, after string) {
-	path := make(Path, len(d.path))
-	for i, key := range d.path {
-		path[i] = strings.Clone(key)
-	}
-	d.changes = append(d.changes, Change{Place: Place{Path: path}, Kind: kind, Old: before, New: after})
+	d.changes = append(d.changes, Change{Place: Place{Path: d.path.clone()}, Kind: kind, Old: before, New: after})
 }

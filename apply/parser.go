@@ -36,9 +36,6 @@ func newParser(s *source, templates map[int]string, resume string, from, to int)
 	p.hasEscapes = strings.IndexByte(s.text[from:to], '\\') >= 0
 	// Most sources have a document on each line.
 	p.documents = make([]Document, 0, min(strings.Count(s.text[from:to], "\n{")+1, (to-from)/16))
-	for range resume {
-		_, _ = p.decoder.ReadToken() // each byte of it is a token
-	}
 	return p
 }
 

@@ -42,6 +42,15 @@ func (p Path) String() string {
 	return strings.Join(keys, ".")
 }
 
+// clone returns a copy that does not alias a state.
+func (p Path) clone() Path {
+	clone := make(Path, len(p))
+	for i, key := range p {
+		clone[i] = strings.Clone(key)
+	}
+	return clone
+}
+
 // parsePointer reads an RFC 6901 JSON Pointer.
 func parsePointer(pointer string) (Path, error) {
 	if pointer == "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
@@ -42,43 +43,35 @@ func (c *commit) inPlace() bool { return c.output == nil && !c.from.isStream() }
 
 // execute applies and writes, but reports nothing.
 func (c *commit) execute(documents []apply.Document) (result outcome, err error) {
+	if c.inPlace() && !c.dryRun {
+		err = c.write(func(old []byte) ([][]byte, error) { return c.transform(old, documents, &result) })
+		return result, err
+	}
+	c.from.missingIsEmpty = c.from.missingIsEmpty || c.inPlace()
+	// The result aliases the snapshot, which must last until that is written.
 	var snapshot *store.Snapshot
-	defer func() {
-		if snapshot != nil {
-			snapshot.Close()
-		}
-	}()
-	read := func() (err error) {
-		if snapshot != nil {
-			snapshot.Close()
-		}
-		snapshot, err = c.snapshot(c.from)
-		return err
-	}
-	if c.from.isStream() || c.dryRun || c.to.isStream() {
-		c.from.missingIsEmpty = c.from.missingIsEmpty || c.inPlace()
-		if err := read(); err != nil {
+	defer func() { snapshot.Close() }()
+	readsOnce := c.from.readsOnce()
+	if readsOnce { // so as not to hold a lock while waiting for input
+		if snapshot, err = c.snapshot(c.from); err != nil {
 			return result, err
 		}
 	}
-	if c.dryRun || c.to.isStream() {
-		text, err := c.transform(snapshot.Bytes, documents, &result)
-		if err != nil || c.dryRun {
-			return result, err
-		}
-		return result, c.print(text...)
-	}
-	return result, c.write(func(old []byte) ([][]byte, error) {
-		if !c.inPlace() && !c.from.isStream() { // under FILE's lock, for it may be STATE itself
-			if err := read(); err != nil {
+	produce := func([]byte) (text [][]byte, err error) {
+		if !readsOnce { // under FILE's lock, for FILE may be STATE itself
+			snapshot.Close()
+			if snapshot, err = c.snapshot(c.from); err != nil {
 				return nil, err
 			}
 		}
-		if snapshot != nil {
-			old = snapshot.Bytes
-		}
-		return c.transform(old, documents, &result)
-	})
+		return c.transform(snapshot.Bytes, documents, &result)
+	}
+	if !c.dryRun && !c.to.isStream() {
+		err = c.write(produce)
+		return result, err
+	}
+	text, err := produce(nil)
+	return result, cmp.Or(err, c.print(text...))
 }
 
 // write runs a change on the destination, and keeps the guard told.
@@ -102,7 +95,7 @@ func (c *commit) write(change store.Change) error {
 	defer c.guard.writing.Unlock()
 	switch {
 	case written && err != nil:
-		c.guard.committed = joinSentences("check the state before you try again", c.guard.committed)
+		c.guard.committed = strings.TrimSuffix("check the state before you try again; "+c.guard.committed, "; ")
 	case written || err == nil && c.guard.committed != "":
 		c.guard.committed = cmp.Or(c.receipt, "the update was committed")
 	}
@@ -110,13 +103,6 @@ func (c *commit) write(change store.Change) error {
 		c.guard.catchBrokenPipe()
 	}
 	return err
-}
-
-func joinSentences(first, second string) string {
-	if second == "" {
-		return first
-	}
-	return first + "; " + second
 }
 
 // transform is the pure step. It returns nil if there is nothing to write.

@@ -54,7 +54,7 @@ func (f File) Update(ctx context.Context, timeout time.Duration, change Change) 
 		return false, err
 	}
 	// Freeing the old version can take a while, so it comes after the unlock.
-	old := &Snapshot{}
+	old := &Snapshot{} // no bytes, unless there is a state
 	defer func() { old.Close() }()
 	unlock, err := lock(ctx, path, seen, timeout)
 	if err != nil {
@@ -71,11 +71,9 @@ func (f File) Update(ctx context.Context, timeout time.Duration, change Change) 
 	next.old, next.oldInfo, err = openState(path, os.O_RDWR)
 	if err == nil {
 		defer next.old.Close()
-		loaded, err := load(next.old, next.oldInfo)
-		if err != nil {
+		if old, err = load(next.old, next.oldInfo); err != nil {
 			return false, err
 		}
-		old = loaded
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}

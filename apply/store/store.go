@@ -51,12 +51,12 @@ type Snapshot struct {
 	release func()
 }
 
-// Close frees the bytes.
+// Close frees the bytes. It does nothing on nil, or a second time.
 func (s *Snapshot) Close() {
-	if s.release != nil {
+	if s != nil && s.release != nil {
 		s.release()
+		*s = Snapshot{}
 	}
-	*s = Snapshot{}
 }
 
 // Store holds states by name.

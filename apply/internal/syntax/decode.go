@@ -47,7 +47,8 @@ func AsString(data []byte) string { return unsafe.String(unsafe.SliceData(data),
 // AsBytes views text as bytes without copying. They must not be written to.
 func AsBytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
-// NewDecoder returns a decoder that checks prefix followed by text. It leaves
+// NewDecoder returns a decoder that checks text as if prefix, which it has
+// already read and counts in its offsets, came before. It leaves
 // UTF-8 to CheckUTF8, since its own check would refuse lone surrogate escapes.
 // Take values from the text by offset: the decoder may see a masked copy.
 func NewDecoder(prefix, text string) *jsontext.Decoder {
@@ -55,7 +56,13 @@ func NewDecoder(prefix, text string) *jsontext.Decoder {
 	if prefix != "" || strings.Contains(text, "NaN") || strings.Contains(text, "Infinity") {
 		input = io.MultiReader(strings.NewReader(prefix), &maskedReader{text: text})
 	}
-	return jsontext.NewDecoder(input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsontext.NewDecoder(input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for decoder.InputOffset() < int64(len(prefix)) {
+		if _, err := decoder.ReadToken(); err != nil {
+			panic("syntax: a prefix must be whole tokens: " + prefix)
+		}
+	}
+	return decoder
 }
 
 // masks pairs each of Python's non-finite floats with an empty list of the same

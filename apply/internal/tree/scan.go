@@ -1,15 +1,13 @@
 package tree
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stateup/stateup/apply/internal/syntax"
 )
-
-// MaxDepth is the deepest nesting that Parse accepts. The decoder enforces it.
-const MaxDepth = 10_000
 
 const (
 	// blockSize is the length at which a run of members becomes a block, and
@@ -23,67 +21,16 @@ const (
 	maxNotedEnds = 512
 )
 
-// Document is a whole text: one value and the white space around it.
-type Document struct {
-	Root          *Node
-	text          string
-	before, after string
-}
-
-// Parse checks text, which holds one value, and returns it unopened.
-func Parse(text string) (*Document, *syntax.Problem) {
-	if problem := syntax.CheckUTF8(text); problem != nil {
-		return nil, problem
-	}
-	s := scanner{text: text, decoder: syntax.NewDecoder("", text), skim: true}
-	inside, err := s.value(s.decoder.PeekKind(), true)
-	if err != nil {
-		return nil, syntax.Diagnose(text, 0, err, MaxDepth)
-	}
-	start, end := syntax.SkipSpace(text, 0), s.offset()
-	if rest := syntax.SkipSpace(text, end); rest < len(text) {
-		return nil, syntax.Trailing(text, rest)
-	}
-	root := &Node{raw: text[start:end], kind: kindOf(text[start:]), inside: inside}
-	if inside != nil {
-		inside.node = root
-	}
-	return &Document{Root: root, text: text, before: text[:start], after: text[end:]}, nil
-}
-
-// open returns the members of a list or object.
-func (n *Node) open() *container {
-	if n.inside != nil {
-		return n.inside
-	}
-	if len(n.raw) > 2*blockSize {
-		// It was skimmed, or came from an update. Not skimming now means that
-		// no byte is scanned a third time.
-		s := scanner{text: n.raw, decoder: syntax.NewDecoder("", n.raw)}
-		n.inside, _ = s.container() // the text was checked
-	}
-	if n.inside == nil {
-		n.inside = &container{isObject: n.kind == Object}
-		if members := syntax.TrimSpaceRight(n.raw[1 : len(n.raw)-1]); members != "" {
-			n.inside.blocks = []*block{{owner: n.inside, text: members}}
-			loaded := n.inside.blocks[0].load()
-			if n.inside.count = len(loaded); len(loaded) > 1 {
-				n.inside.separator = gapOf(loaded[1].head)
-			}
-		}
-	}
-	n.inside.node = n
-	return n.inside
-}
-
 type scanner struct {
 	text    string
 	decoder *jsontext.Decoder
+	base    int // the decoder's first offset in text
 	skim    bool
-	ends    []uint16 // a stack: of the members in each open container's last run
+	ahead   *secondHalf // or nil
+	ends    []uint16    // a stack: of the members in each open container's last run
 }
 
-func (s *scanner) offset() int { return int(s.decoder.InputOffset()) }
+func (s *scanner) offset() int { return s.base + int(s.decoder.InputOffset()) }
 
 func (s *scanner) value(kind jsontext.Kind, descend bool) (*container, error) {
 	if descend && (kind == '{' || kind == '[') {
@@ -99,8 +46,12 @@ func (s *scanner) container() (*container, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.members(opener.Kind() == '{')
+}
+
+// members is container, from after the opening bracket or after a member.
+func (s *scanner) members(isObject bool) (*container, error) {
 	var (
-		isObject      = opener.Kind() == '{'
 		blocks        []*block
 		separator     string
 		count, smalls int
@@ -119,6 +70,12 @@ func (s *scanner) container() (*container, error) {
 		runStart, s.ends = end, s.ends[:runEnds]
 	}
 	for kind := s.decoder.PeekKind(); kind != '}' && kind != ']'; kind = s.decoder.PeekKind() {
+		if rest := s.ahead.restOf(end, isObject, s.decoder.StackDepth()); rest.members != nil {
+			closeRun(end)
+			blocks, count, separator = append(blocks, rest.members.blocks...), count+rest.members.count, cmp.Or(separator, gapOf(s.text[end:]))
+			s.resume(s.openContainers(), rest.closer)
+			break
+		}
 		start, keyEnd := end, end
 		if isObject {
 			if _, err := s.decoder.ReadValue(); err != nil {
