@@ -37,7 +37,9 @@ func (g *guard) catch() {
 	}
 	g.signals = make(chan os.Signal, 4)
 	for _, ending := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(ending) { // as under nohup
+		// What the caller ignores, as nohup does, stays ignored. But a script starts
+		// every background job without SIGINT, and that is how --follow is stopped.
+		if !signal.Ignored(ending) || g.first != nil && ending == syscall.SIGINT {
 			signal.Notify(g.signals, ending)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"io"
 	"os"
+	"os/signal"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,7 +17,12 @@ import (
 	"github.com/stateup/stateup/scripts/testkit"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) {
+	if signal.Ignored(syscall.SIGINT) { // as in a background job; children would inherit that
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGINT)
+	}
+	testkit.Main(m)
+}
 
 const (
 	add  = testkit.Add
@@ -77,10 +83,10 @@ func expectLine(t *testing.T, output *bufio.Reader, want string) {
 	}
 }
 
-func endedBy(t *testing.T, p *testkit.Process, signal syscall.Signal) {
+func endedBy(t *testing.T, p *testkit.Process, want syscall.Signal) {
 	t.Helper()
 	result := p.Finish()
-	if p.ProcessState.Sys().(syscall.WaitStatus).Signal() != signal {
-		t.Errorf("want an end by %v, got %v: %s", signal, p.ProcessState, result.Stderr)
+	if p.ProcessState.Sys().(syscall.WaitStatus).Signal() != want {
+		t.Errorf("want an end by %v, got %v: %s", want, p.ProcessState, result.Stderr)
 	}
 }

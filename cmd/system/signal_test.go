@@ -84,6 +84,14 @@ func TestSignalUnderFollowCommitsWholeDocuments(t *testing.T) {
 	})
 }
 
+func TestFollowInTheBackgroundOfAScriptHeedsSIGINT(t *testing.T) {
+	d := start(t)
+	d.Shell(`mkfifo events; stateup apply s.json --follow events &
+		exec 3>events; echo "$ADD" >&3
+		until stateup if.eq s.json n 1; do sleep 0.01; done
+		kill -INT $!; wait $!`).Exits(5, "the last line committed is events:1")
+}
+
 // ledger is what the writers were told.
 type ledger struct {
 	mutex        sync.Mutex
