@@ -63,13 +63,17 @@ func cannotRead(name string, err error) error {
 }
 
 // readStream reads a state that is not in a regular file.
-func (s *session) readStream(arg, name string) ([]byte, error) {
+func (s *session) readStream(l location) ([]byte, error) {
+	arg := l.name
+	if l.isStream() {
+		arg = standardStream
+	}
 	input, err := s.openSource(arg)
 	if err != nil {
 		return nil, err
 	}
 	defer input.Close()
-	return readAll(name, input, apply.MaxSize)
+	return readAll(l.name, input, apply.MaxSize)
 }
 
 // readAll reads up to limit bytes, and never holds more than that of endless input.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -60,7 +61,8 @@ func (l *logger) error(err error) {
 	} else if failed, ok := errors.AsType[failedCommand](err); ok {
 		located, place, cause = failed, failed.Place, failed.Message
 	}
-	message := err.Error()
+	// A store's URL may have been typed in the place of any argument.
+	message := regexp.MustCompile(`((?:rediss?|unix)://[^:/\s]*:)\S*@`).ReplaceAllString(err.Error(), "$1***@")
 	switch {
 	case !l.asJSON:
 		// cobra's suggestions come on lines of their own.

@@ -28,12 +28,10 @@ func (s *session) names(prefix string) ([]string, error) {
 	if err := s.openStore(); err != nil {
 		return nil, err
 	}
-	all, err := s.store.List(s.guard.ctx)
-	var names []string
-	for _, name := range all {
-		if strings.HasPrefix(name.String(), "@"+strings.TrimPrefix(prefix, "@")) {
-			names = append(names, name.String())
-		}
+	found, err := s.store.List(s.guard.ctx, strings.TrimPrefix(prefix, "@"))
+	names := make([]string, len(found))
+	for i, name := range found {
+		names[i] = name.String()
 	}
 	return names, err
 }

@@ -3,6 +3,7 @@
 package cmd
 
 import (
+	"errors"
 	"io"
 	"runtime/debug"
 	"slices"
@@ -21,11 +22,11 @@ const Version = "0.1.0"
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// Most calls are short and keep nearly all that they allocate.
 	debug.SetGCPercent(400)
+	// Go exits 2 on SIGQUIT or a crash, and 2 promises that nothing was written.
+	debug.SetTraceback("crash")
 	s := newSession(stdin, stdout, stderr)
 	root := newRoot(s, args)
 	root.SetArgs(protectNegativeNumbers(root, args))
-	root.SetOut(stdout)
-	root.SetErr(stderr)
 	var ran *cobra.Command
 	err := store.CatchFaults(func() (err error) {
 		ran, err = root.ExecuteC()
@@ -45,7 +46,7 @@ STATE is a file, - for standard input, or @tenant/namespace/name in the store.
 PATH is keys joined by dots, with \. and \\ for a dot and a backslash, integers
 for list elements, and . for the root.
 
-Exit status (after 1 to 4 nothing was written, so it is safe to try again):
+Exit status (after 1 to 4 the state is as it was, so it is safe to try again):
   0  done, perhaps with warnings
   1  error, or a warning under --strict
   2  wrong usage
@@ -71,6 +72,8 @@ func newRoot(s *session, args []string) *cobra.Command {
 
 		DisableAutoGenTag: true,
 	}
+	root.SetOut(s.stdout)
+	root.SetErr(s.log.out)
 	s.addFlags(root)
 	verbs := []verb{
 		{"apply", "Update:", newApply},
@@ -91,6 +94,11 @@ func newRoot(s *session, args []string) *cobra.Command {
 		command := v.build(s)
 		command.GroupID = v.group
 		root.AddCommand(command)
+	}
+	if len(args) > 0 && args[0] == "completion" { // by itself, cobra takes an unknown shell for a call for help
+		root.InitDefaultCompletionCmd(args...)
+		completion, _, _ := root.Find(args[:1])
+		completion.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
 	}
 	return root
 }

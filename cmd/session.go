@@ -37,9 +37,16 @@ func (s *session) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.Var(parsed{kind: "TIME", set: s.setNow}, "now", "fix the clock at this RFC 3339 time (or set STATEUP_NOW)")
 	flags.Var(parsed{"DURATION", "60s", s.setLockTimeout}, "lock-timeout", "how long to wait for other writers; 0 tries once")
-	flags.StringVar(&s.storeLocation, "store", "", "where @names live: a `DIRECTORY` or a redis://, rediss:// or unix:// URL (or set STATEUP_STORE)")
+	flags.Var(parsed{kind: "WHERE", set: s.setStore}, "store", "where @names live: a directory, or a redis://, rediss:// or unix:// URL (or set STATEUP_STORE)")
 	flags.BoolVarP(&s.log.quiet, "quiet", "q", false, "print no warnings")
 	addChoice(root, flags, "log", "the form of warnings and errors", []string{"text", "json"}, func(i int) { s.log.asJSON = i == 1 })
+}
+
+func (s *session) setStore(location string) error {
+	if s.storeLocation = location; location == "" {
+		return errors.New("it is empty; is a shell variable unset?")
+	}
+	return nil
 }
 
 func (s *session) setNow(text string) error {

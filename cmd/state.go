@@ -37,6 +37,15 @@ func (l location) readsOnce() bool {
 }
 
 func (s *session) locate(arg string) (location, error) {
+	l, err := s.parseLocation(arg)
+	if file, ok := l.state.(interface{ Path() string }); ok && s.isStdout(file.Path()) {
+		const advice = "drop the redirection, as stateup writes the state itself (with >, the shell has already emptied it)"
+		return l, fmt.Errorf("%s is also standard output; %s", arg, advice)
+	}
+	return l, err
+}
+
+func (s *session) parseLocation(arg string) (location, error) {
 	switch {
 	case arg == standardStream:
 		return location{name: stdinName}, nil
@@ -55,9 +64,6 @@ func (s *session) locate(arg string) (location, error) {
 		return location{name: arg, state: s.store.State(name), missingIsEmpty: true}, nil
 	case isInline(arg) && strings.ContainsAny(arg, `":`):
 		return location{}, usageError("STATE looks like JSON; name the state first, and then the update")
-	case s.isStdout(arg):
-		const advice = "%s is also standard output; drop the redirection, as stateup writes the state itself (with >, the shell has already emptied it)"
-		return location{}, fmt.Errorf(advice, arg)
 	}
 	return location{name: arg, state: store.File(arg)}, nil
 }
@@ -101,15 +107,11 @@ func defaultStore() (string, error) {
 
 // snapshot reads a state without its lock.
 func (s *session) snapshot(l location) (*store.Snapshot, error) {
-	if l.isStream() {
-		data, err := s.readStream(standardStream, l.name)
-		if err == nil && apply.IsBlank(data) {
-			err = errors.New("the state on standard input is empty; did the command before this one fail? For an empty state, pass {}")
-		}
-		return &store.Snapshot{Bytes: data}, err
-	}
 	if l.readsOnce() {
-		data, err := s.readStream(l.name, l.name)
+		data, err := s.readStream(l)
+		if err == nil && apply.IsBlank(data) && l.name != os.DevNull {
+			err = fmt.Errorf("the state in %s is empty; did the command that writes it fail? For an empty state, pass {}", l.name)
+		}
 		return &store.Snapshot{Bytes: data}, err
 	}
 	snapshot, err := l.state.Read(s.guard.ctx)

@@ -75,7 +75,7 @@ func TestConformance(t *testing.T) {
 }
 
 func testList(t *testing.T, s store.Store) {
-	if names, err := s.List(t.Context()); len(names) > 0 || err != nil {
+	if names, err := s.List(t.Context(), ""); len(names) > 0 || err != nil {
 		t.Errorf("a new store lists %v, %v", names, err)
 	}
 	want := []string{"@a", "@a.json/b", "@a/b", "@a/b.json.lock/c", "@a/b/c", "@b-_0", "@c", "@d", "@e"}
@@ -85,8 +85,13 @@ func testList(t *testing.T, s store.Store) {
 	for _, text := range want {
 		mustHold(t, s.State(name(text)), text)
 	}
-	if names, err := s.List(t.Context()); fmt.Sprint(names) != fmt.Sprint(want) || err != nil {
+	if names, err := s.List(t.Context(), ""); fmt.Sprint(names) != fmt.Sprint(want) || err != nil {
 		t.Errorf("it lists %v, %v", names, err)
+	}
+	for prefix, want := range map[string]string{"a/b/": "[@a/b/c]", "a.": "[@a.json/b]", "b": "[@b-_0]", "*": "[]"} {
+		if names, err := s.List(t.Context(), prefix); fmt.Sprint(names) != want || err != nil {
+			t.Errorf("for %s it lists %v, %v", prefix, names, err)
+		}
 	}
 }
 

@@ -26,24 +26,38 @@ func (d directory) State(name Name) State {
 
 func (directory) Close() {}
 
-func (d directory) List(context.Context) ([]Name, error) {
-	var names []Name
-	err := fs.WalkDir(os.DirFS(string(d)), ".", func(file string, entry fs.DirEntry, err error) error {
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		} else if err != nil {
-			return failed("cannot list "+filepath.Join(string(d), file), err)
-		}
-		name, notAName := ParseName("@" + strings.ReplaceAll(strings.TrimSuffix(file, ".json"), "+", "."))
-		switch {
-		case entry.IsDir() && file != "." && (notAName != nil || strings.Count(file, "/") >= 2):
-			return fs.SkipDir
-		case !entry.IsDir() && notAName == nil && relativePath(name) == file:
-			names = append(names, name)
-		}
-		return nil
-	})
+func (d directory) List(_ context.Context, prefix string) ([]Name, error) {
+	names, err := d.list("", prefix)
 	return sortNames(names), err
+}
+
+// list follows links, as writers do. Names have too few parts for a loop to matter.
+func (d directory) list(folder, prefix string) (names []Name, err error) {
+	where := string(d) + "/" + folder
+	entries, err := os.ReadDir(where)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, failed("cannot list "+where, err)
+	}
+	for _, entry := range entries {
+		file := folder + entry.Name()
+		name, notAName := ParseName("@" + strings.ReplaceAll(strings.TrimSuffix(file, ".json"), "+", "."))
+		if notAName != nil || strings.HasSuffix(file, ".lock") {
+			continue
+		}
+		matches := strings.HasPrefix(name.text, prefix)
+		switch info, err := os.Stat(where + entry.Name()); {
+		case err != nil: // a link that dangles
+		case !info.IsDir() && matches && relativePath(name) == file:
+			names = append(names, name)
+		case info.IsDir() && strings.Count(file, "/") < 2 && (matches || strings.HasPrefix(prefix, name.text+"/")):
+			inside, err := d.list(file+"/", prefix)
+			if err != nil {
+				return nil, err
+			}
+			names = append(names, inside...)
+		}
+	}
+	return names, nil
 }
 
 // namedFile is a File whose folders the first write creates.

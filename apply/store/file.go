@@ -18,6 +18,9 @@ type File string
 // mapFrom is the size from which mapping a file beats reading it.
 const mapFrom = 128 << 10
 
+// Path returns the file's path. The states in a directory have this method too.
+func (f File) Path() string { return string(f) }
+
 // Read implements State.
 func (f File) Read(context.Context) (*Snapshot, error) {
 	file, info, err := openState(string(f), os.O_RDONLY)
@@ -44,7 +47,7 @@ func (f File) Stamp(context.Context) (string, error) {
 	if time.Since(info.ModTime()).Abs() < grain {
 		return time.Now().String(), nil
 	}
-	return fmt.Sprint(info.Size(), info.ModTime().UnixNano()), nil
+	return fmt.Sprint(fileNumber(info), info.Size(), info.ModTime().UnixNano()), nil
 }
 
 // Update implements State.
@@ -96,6 +99,9 @@ func resolve(name string) (path string, seen fs.FileInfo, err error) {
 		info, err := os.Lstat(path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && name != "":
+			if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() { // a link such as /dev/fd/63
+				return "", nil, checkRegular(name, info)
+			}
 			return path, nil, nil
 		case err != nil:
 			return "", nil, failed("cannot open "+name, err)

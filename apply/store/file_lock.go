@@ -67,6 +67,8 @@ func tryLock(path string, seen fs.FileInfo) (file *flock.Flock, locked bool, err
 			// Another user may have just created it, and be about to share it.
 			access = os.O_RDONLY
 			time.Sleep(time.Duration(attempt*attempt) * 2 * time.Millisecond)
+		case errors.Is(err, fs.ErrPermission):
+			return nil, false, fmt.Errorf("%w; it needs the same owner and permissions as the state", failed("cannot lock "+name, err))
 		default:
 			return nil, false, failed("cannot lock "+name, err)
 		}

@@ -9,8 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 )
@@ -63,8 +65,9 @@ func (s *Snapshot) Close() {
 type Store interface {
 	// State returns the state of that name, which need not exist yet.
 	State(name Name) State
-	// List returns the names that have a state, in order.
-	List(ctx context.Context) ([]Name, error)
+	// List returns the names that have a state and, after their @, start with
+	// prefix. They are in order.
+	List(ctx context.Context, prefix string) ([]Name, error)
 	Close()
 }
 
@@ -74,12 +77,18 @@ func Open(location string) (Store, error) {
 	if IsURL(location) {
 		return openValkey(location)
 	}
+	// Taken for a directory, it would give each machine a store of its own.
+	if host, port, err := net.SplitHostPort(location[strings.LastIndex(location, "@")+1:]); err == nil &&
+		!strings.ContainsAny(host, `/\`) && port != "" && strings.Trim(port, "0123456789") == "" {
+		return nil, errors.New("the store looks like a server's address; put redis:// before it, or for a directory, ./")
+	}
 	return directory(location), nil
 }
 
 // IsURL reports whether location is meant as a URL, and so may hold a password.
 func IsURL(location string) bool {
-	return strings.Contains(location, "://") || strings.HasPrefix(location, "redis:") || strings.HasPrefix(location, "rediss:")
+	scheme, _, found := strings.Cut(location, ":")
+	return found && slices.Contains([]string{"redis", "rediss", "unix"}, scheme) || strings.Contains(location, "://")
 }
 
 // Errors to test for with errors.Is.

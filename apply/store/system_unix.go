@@ -14,6 +14,8 @@ import (
 // neverBlock keeps open from waiting on a named pipe.
 const neverBlock = syscall.O_NONBLOCK
 
+func fileNumber(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
+
 // mapFile returns nil where the file system cannot map.
 func mapFile(file *os.File, size int) *Snapshot {
 	data, err := unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED|mapAtOnce)

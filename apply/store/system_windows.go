@@ -9,6 +9,8 @@ import (
 
 const neverBlock = 0
 
+func fileNumber(fs.FileInfo) uint64 { return 0 }
+
 // mapFile declines: a mapped file could not be replaced.
 func mapFile(*os.File, int) *Snapshot { return nil }
 

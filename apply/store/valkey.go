@@ -114,17 +114,20 @@ func backOff(ctx context.Context, attempt int, unit time.Duration) bool {
 
 // describe names the server, and keeps the password out even if the server echoes it.
 func (s *server) describe(err error) error {
-	text := err.Error()
-	if s.options.Password != "" {
+	text, _, _ := strings.Cut(err.Error(), ", with args beginning with")
+	if len(s.options.Password) >= 4 { // a shorter one would be part of any message
 		text = strings.ReplaceAll(text, s.options.Password, "***")
 	}
-	if strings.Contains(text, "WRONGPASS") || strings.Contains(text, "NOAUTH") {
+	switch {
+	case strings.Contains(text, "WRONGPASS") || strings.Contains(text, "NOAUTH"):
 		text = "authentication failed; check the user and password in the store's URL: " + text
+	case errors.Is(err, context.DeadlineExceeded):
+		text = "no answer in time; is the server busy, or the URL wrong about TLS?"
 	}
 	return fmt.Errorf("the store at %s: %s", s.options.InitAddress[0], text)
 }
 
-func (s *server) List(ctx context.Context) ([]Name, error) {
+func (s *server) List(ctx context.Context, prefix string) ([]Name, error) {
 	var names []Name
 	err := s.query(ctx, func(client valkey.Client) error {
 		for _, node := range client.Nodes() { // replicas repeat names, which sorting drops
@@ -134,7 +137,7 @@ func (s *server) List(ctx context.Context) ([]Name, error) {
 					return err
 				}
 				for _, key := range page.Elements {
-					if name, err := ParseName("@" + strings.TrimPrefix(key, keyPrefix)); err == nil {
+					if name, err := ParseName("@" + strings.TrimPrefix(key, keyPrefix)); err == nil && strings.HasPrefix(name.text, prefix) {
 						names = append(names, name)
 					}
 				}

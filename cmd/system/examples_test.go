@@ -147,7 +147,7 @@ func TestSharedCountersExample(t *testing.T) {
 	const settings = "a/b/settings"
 	events := []event{{"op": "put", "state": settings, "key": "$a.b", "value": []string{"it's"}}}
 	for i := range 80 {
-		e := event{"op": "drain", "state": choose(random, "a/b/counts", "c/d/counts"), "key": "node.js", "into": "e/f/totals", "id": i}
+		e := event{"op": "drain", "state": []string{"a/b/counts", "c/d/counts"}[i%2], "key": "node.js", "into": "e/f/totals", "id": i % 40} // with replays
 		if random.IntN(3) > 0 {
 			e["op"], e["value"], total = "add", i, total+i
 		}

@@ -92,6 +92,16 @@ func TestFollowInTheBackgroundOfAScriptHeedsSIGINT(t *testing.T) {
 		kill -INT $!; wait $!`).Exits(5, "the last line committed is events:1")
 }
 
+// Go's own exit status for this is 2, which would say that nothing was written.
+func TestQuitAfterACommit(t *testing.T) {
+	d := start(t)
+	p, input, output := converse(d, "apply", "s.json", "--follow", "--print", "n")
+	testkit.Must(io.WriteString(input, add))
+	expectLine(t, output, "1")
+	testkit.Check(t, p.Process.Signal(syscall.SIGQUIT))
+	endedBy(t, p, syscall.SIGABRT)
+}
+
 // ledger is what the writers were told.
 type ledger struct {
 	mutex        sync.Mutex

@@ -63,6 +63,9 @@ func TestStandardStreams(t *testing.T) {
 	d.Shell(`stateup apply s.json "$ADD" -o - > /dev/full`).Exits(1, "cannot print: no space left")
 	d.Shell(`stateup get s.json > /dev/full`).Exits(1)
 	d.Shell(`stateup diff <(echo '{}') s.json`).Prints(zero)
+	d.Shell(`stateup apply @s "$ADD" --store . >> s.json`).Exits(1, "also standard output")
+	d.Shell(`stateup apply <(false) "$ADD" -o s.json`).Exits(1, "is empty")
+	d.Shell(`stateup apply <(echo {}) "$ADD"`).Exits(1, "for a pipe, use -")
 	d.Shell(`mkfifo pipe && stateup apply pipe "$ADD"`).Exits(1, "not a regular file")
 	settled(d, zero)
 

@@ -50,6 +50,11 @@ updates "$edit" | in_parallel stateup apply "$state" --strict
 touch "$scratch/edited"
 # A worker holds nothing, so whatever a killed one had begun is still dirty.
 wait
-until stateup if.eq "$state" dirty '[]'; do work & wait; done
+while :; do
+  dirty=$(stateup len "$state" dirty)
+  [ "$dirty" != 0 ] || break
+  work &
+  wait $! || [ $? -gt 128 ] # killed again, which is no error
+done
 
 stateup get "$state" nodes | jq -c 'to_entries | sort_by(.key)[] | {node: .key, own: .value.own, built: .value.built}'

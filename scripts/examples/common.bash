@@ -20,8 +20,8 @@ fi
 sample() { cat >"$scratch/events"; }
 
 # updates FILTER: turns the events into updates with jq. Its `key` makes outside
-# text a plain key, by doubling a leading $.
-updates() { jq -c 'def key: tostring | if startswith("$") then "$" + . else . end; '"$1" "$events"; }
+# text a plain key, by doubling a leading $. A bad event ends the run.
+updates() { jq -cn 'def key: tostring | if startswith("$") then "$" + . else . end; inputs | '"$1" "$events"; }
 
 # in_parallel COMMAND...: four writers share the lines of standard input, and
 # run the command with each line as its last argument.

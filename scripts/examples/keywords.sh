@@ -17,8 +17,8 @@ updates '{users: {(.user | key): {
   history: {"$list.append": .article, "$list.trim": -5}
 }}}' | in_parallel stateup apply "$state" --strict
 
-stateup get "$state" users --default '{}' | jq -r 'keys[]' | while IFS= read -r user; do
-  top=$(stateup top "$state" 'users.{{user}}.keywords' -n 3 --json --arg user="$user")
-  history=$(stateup get "$state" 'users.{{user}}.history' --arg user="$user")
-  jq -cn --arg user "$user" --argjson top "$top" --argjson history "$history" '{$user, $top, $history}'
+stateup get "$state" users --default '{}' | jq 'keys[]' | while IFS= read -r user; do
+  top=$(stateup top "$state" 'users.{{user}}.keywords' -n 3 --json --argjson user="$user")
+  history=$(stateup get "$state" 'users.{{user}}.history' --argjson user="$user")
+  jq -cn --argjson user "$user" --argjson top "$top" --argjson history "$history" '{$user, $top, $history}'
 done

@@ -20,15 +20,16 @@ EOF
 updates '{like: 1, comment: 3}[.type] as $trend
   | {favourite: 5, post: 4, comment: 2, mention: 1}[.type] as $interest
   | (.user | key) as $user | (.post | key) as $post
+  | (.posted | sub("[.][0-9]+"; "") | fromdate + 3 * 86400 | todate) as $deadline
   | {post_tags: {($post): {"$set.union": .tags}}}
-  + if $trend then {trending: {($post): {"$int.add": $trend, "$ttl.set": (.posted | fromdate + 3 * 86400 | todate)}}} else {} end
+  + if $trend then {trending: {($post): {"$int.add": $trend, "$ttl.set": $deadline}}} else {} end
   + if $interest then {tag_users: (.tags | map({(key): {($user): {"$int.add": $interest}}}) | add // {})} else {} end
 ' | in_parallel stateup apply "$state" --strict
 
 echo trending
 stateup get "$state" trending --default '{}' | stateup top - -n 5
 
-user=${2:-$(jq -rn input.user "$events")}
+user=${2:-$(jq -rs '.[0].user' "$events")}
 echo "for $user"
 stateup get "$state" | jq --arg user "$user" '.tag_users as $users
-  | .post_tags | map_values([$users[.[]][$user]] | add // 0)' | stateup top - -n 5
+  | .post_tags // {} | map_values([$users[.[]][$user]] | add // 0)' | stateup top - -n 5

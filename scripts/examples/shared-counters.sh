@@ -5,21 +5,22 @@
 source "$(dirname "$0")/common.bash"
 
 sample <<'EOF'
+{"op": "add", "state": "acme/shop/counters", "key": "orders", "value": 5}
 {"op": "put", "state": "acme/shop/settings", "key": "currency", "value": "EUR"}
-{"op": "add", "state": "acme/shop/counters", "key": "orders", "value": 2}
-{"op": "add", "state": "acme/shop/counters", "key": "orders", "value": 3}
-{"op": "drain", "state": "acme/shop/counters", "key": "orders", "into": "billing/usage/totals", "id": "d1"}
 {"op": "get", "state": "billing/usage/plans", "key": "acme"}
 {"op": "delete", "state": "acme/shop/settings", "key": "theme"}
+{"op": "drain", "state": "acme/shop/counters", "key": "orders", "into": "billing/usage/totals", "id": "d1"}
 EOF
 
 # Two states cannot share a commit. So the count is first set aside under the
-# drain's id, and a drain that was cut short is finished by running it again.
+# drain's id. Both states remember that id, so a drain is safe to run again,
+# whether it was cut short or not.
 drain() {
   local from=$1 into=$2 count
   shift 2
-  count=$(stateup apply "$from" '{"$if.has": "{{key}}", "$if.lacks": "drain {{id}}", "$dict.rename": ["{{key}}", "drain {{id}}"]}' \
-    --skip-ok --print 'drain {{id}}' "$@")
+  count=$(stateup apply "$from" --skip-ok --strict --print 'drain {{id}}' "$@" '{
+    "drained": {"$if.lacks": "{{id}}", "$set.add": "{{id}}"},
+    "$if.has": "{{key}}", "$dict.rename": ["{{key}}", "drain {{id}}"]}')
   [ "$count" != null ] || return 0
   stateup apply "$into" '{"drains": {"$if.lacks": "{{id}}", "$set.add": "{{id}}"}, "{{key}}": {"$int.add": "{{count}}"}}' \
     --skip-ok --strict --argjson count="$count" "$@"
