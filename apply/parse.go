@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -63,6 +64,7 @@ func parseSource(s *source, templates map[int]string, resume string) (*parser, *
 		secondProblem = second.run()
 	})
 	first := newParser(s, templates, resume, 0, half+found)
+	first.documents = slices.Grow(first.documents, cap(first.documents)*9/4) // room for both halves
 	firstProblem := first.run()
 	if halves.Wait(); firstProblem != nil {
 		return whole()

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/stateup/stateup/apply"
@@ -21,7 +20,7 @@ type follower struct {
 func follow(c *commit, sources []string, options apply.ParseOptions) error {
 	c.guard.first = make(chan os.Signal, 1)
 	c.guard.catch()
-	debug.SetGCPercent(100) // unlike other calls, this one drops nearly all that it allocates
+	c.collectAsUsual()
 	f := follower{commit: c}
 	for i, arg := range sources {
 		// Opening a named pipe can wait for ever, so the reader does that too.

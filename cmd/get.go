@@ -56,6 +56,7 @@ func watch(s *session, o *getOptions, r reading) error {
 	if r.readsOnce() {
 		return usageError("--watch needs a regular file or a name")
 	}
+	s.collectAsUsual()
 	var shown []byte
 	var seen string
 	var deadline time.Time

@@ -20,11 +20,10 @@ const Version = "0.1.0"
 
 // Run runs one command line and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	// Most calls are short and keep nearly all that they allocate.
-	debug.SetGCPercent(400)
 	// Go exits 2 on SIGQUIT or a crash, and 2 promises that nothing was written.
 	debug.SetTraceback("crash")
 	s := newSession(stdin, stdout, stderr)
+	s.collectAsUsual = collectLate()
 	root := newRoot(s, args)
 	root.SetArgs(protectNegativeNumbers(root, args))
 	var ran *cobra.Command

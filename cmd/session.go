@@ -20,6 +20,8 @@ type session struct {
 	log    *logger
 	guard  *guard
 
+	collectAsUsual func()
+
 	variables     apply.Variables
 	fixedNow      *time.Time
 	lockTimeout   time.Duration

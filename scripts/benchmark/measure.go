@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"runtime"
@@ -48,11 +49,14 @@ func output(argv ...string) string {
 	return string(bytes.TrimSpace(must(command.Output())))
 }
 
-// race times the contenders in turn, after a round to warm up, and keeps the medians.
+// race times the contenders in turn, after a round to warm up, and keeps the
+// medians. Their order is shuffled, since a run is slowed by a heavy one before it.
 func race(rounds int, contenders ...*contender) {
 	times := make([][]time.Duration, len(contenders))
+	random := rand.New(rand.NewPCG(5, 6))
 	for range rounds + 1 {
-		for i, c := range contenders {
+		for _, i := range random.Perm(len(contenders)) {
+			c := contenders[i]
 			if c.reset != nil {
 				c.reset()
 			}

@@ -72,7 +72,7 @@ func increment() {
 		name                string
 		users, rounds       int
 		overJaq, underFloor float64
-	}{{"2 KB", smallUsers, 201, 2.5, 1.3}, {"1 MB", mediumUsers, 61, 4, 1.6}, {"93 MB", largeUsers, 5, 6, 1.7}} {
+	}{{"2 KB", smallUsers, 201, 2.5, 1.3}, {"1 MB", mediumUsers, 101, 4, 1.6}, {"93 MB", largeUsers, 9, 6, 1.7}} {
 		state := recommender(size.users)
 		ours := newContender("stateup", "stateup", "apply", "stateup.json", counterUpdate)
 		contenders := []*contender{ours, newContender("floor", "floor", "floor.json"), newContender("baseline", "baseline", "baseline.json", counterPath)}
