@@ -85,7 +85,7 @@ func (e *engine) showBelow() string {
 	if len(e.path) > len(e.explain) {
 		return ""
 	}
-	return show(e.state.Get(e.explain).node)
+	return show(descend(e.state.root, e.explain))
 }
 
 func (e *engine) addChange(kind ChangeKind, before, after string) {

@@ -28,12 +28,14 @@ func ParseValue(source, text string) (Value, error) {
 func StringValue(text string) Value { return Value{tree.New(syntax.Quote(text))} }
 
 // Get returns the value at path.
-func (s *State) Get(path Path) Value {
-	node := s.root
+func (s *State) Get(path Path) Value { return Value{descend(s.root, path)} }
+
+// descend returns the value at path below n, or nil.
+func descend(n *tree.Node, path Path) *tree.Node {
 	for _, key := range path {
-		node = node.Child(key)
+		n = n.Child(key)
 	}
-	return Value{node}
+	return n
 }
 
 // Deadline returns when a value of this state expires, if it has a deadline of its own.
@@ -121,10 +123,7 @@ func (v Value) Top(count int, by Path) ([]Ranked, error) {
 	}
 	full := false // whether best[count-1] is the rank to beat
 	for _, member := range v.node.Members() {
-		score := member
-		for _, key := range by {
-			score = score.Child(key)
-		}
+		score := descend(member, by)
 		if !score.Rankable() {
 			return nil, unrankable(append(Path{member.Key()}, by...), score)
 		}

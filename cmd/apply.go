@@ -52,9 +52,8 @@ in an update, each is written with a $ before it.`,
 }
 
 var (
-	errStrict      = errors.New("--strict allows no warnings")
-	noDocuments    = apply.Warning{Message: "there are no update documents in the input"}
-	errNoDocuments = fmt.Errorf("%s, and %w", noDocuments.Message, errStrict)
+	errStrict   = errors.New("--strict allows no warnings")
+	noDocuments = apply.Warning{Message: "there are no update documents in the input"}
 )
 
 func runApply(s *session, o *applyOptions, stateArg string, sources []string) error {
@@ -117,7 +116,7 @@ func (o *applyOptions) judge(s *session) func(apply.Report) error {
 
 func runWithoutDocuments(c *commit) error {
 	if c.strict {
-		return errNoDocuments
+		return fmt.Errorf("%s, and %w", noDocuments.Message, errStrict)
 	}
 	if err := c.log.warn(noDocuments); err != nil {
 		return err

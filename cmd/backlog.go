@@ -43,7 +43,7 @@ func startReading(name string, open func() (io.ReadCloser, error)) *backlog {
 		for buffer, more := make([]byte, readSize), true; more; {
 			n, err := input.Read(buffer)
 			if !errors.Is(err, io.EOF) {
-				err = cannotRead(name, err)
+				err = cannot("read "+name, err)
 			}
 			more = b.add(buffer[:n], err)
 		}

@@ -37,15 +37,16 @@ func usageError(format string, args ...any) error {
 // errNo is the answer "no", which needs no message.
 var errNo = statusError{errors.New("no"), exitNo}
 
-type printError struct{ cause error }
-
-func (e printError) Unwrap() error { return e.cause }
-
-func (e printError) Error() string {
-	if pathErr, ok := errors.AsType[*fs.PathError](e.cause); ok {
-		return "cannot print: " + pathErr.Err.Error()
+// cannot words a failed read or write, without the system call's own name and
+// path. It returns nil for nil.
+func cannot(doing string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
 	}
-	return "cannot print: " + e.cause.Error()
+	if err != nil {
+		return fmt.Errorf("cannot %s: %w", doing, err)
+	}
+	return nil
 }
 
 // finish turns the outcome of a run into a message and an exit status.

@@ -48,8 +48,5 @@ func (s *session) printChanges(to io.Writer, changes []apply.Change) error {
 		}
 		out.WriteString(line + "\n")
 	}
-	if err := out.Flush(); err != nil {
-		return printError{err}
-	}
-	return nil
+	return cannot("print", out.Flush())
 }

@@ -44,22 +44,12 @@ func (s *session) openUpdates(arg string) (io.ReadCloser, error) {
 func (s *session) openSource(arg string) (io.ReadCloser, error) {
 	if arg != standardStream {
 		file, err := os.Open(arg)
-		return file, cannotRead(arg, err)
+		return file, cannot("read "+arg, err)
 	}
 	if file, ok := s.stdin.(*os.File); ok {
 		return file, nil
 	}
 	return io.NopCloser(s.stdin), nil
-}
-
-func cannotRead(name string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", name, err)
-	}
-	return nil
 }
 
 // readStream reads a state that is not in a regular file.
@@ -92,7 +82,7 @@ func readAll(name string, input io.Reader, limit int) ([]byte, error) {
 		switch {
 		case err == nil:
 		case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
-			return nil, cannotRead(name, err)
+			return nil, cannot("read "+name, err)
 		case len(parts) == 1:
 			return parts[0], nil
 		default:
@@ -116,7 +106,7 @@ func (s *session) readUpdates(args []string, options apply.ParseOptions) ([]appl
 			s.log.showProgress("reading " + name)
 		}
 		data, err := readAll(name, input, left)
-		if err := cmp.Or(err, cannotRead(name, input.Close())); err != nil {
+		if err := cmp.Or(err, cannot("read "+name, input.Close())); err != nil {
 			return nil, err
 		}
 		documents, err := apply.Parse(name, data, options)

@@ -38,10 +38,7 @@ func (l *logger) warn(warnings ...apply.Warning) error {
 			out.WriteString("stateup: warning: " + oneLine(w.String()) + "\n")
 		}
 	}
-	if err := out.Flush(); err != nil {
-		return printError{err}
-	}
-	return nil
+	return cannot("print", out.Flush())
 }
 
 // failedCommand is a warning that stopped the call.

@@ -64,7 +64,7 @@ func (f File) Update(ctx context.Context, timeout time.Duration, change Change) 
 		return false, err
 	}
 	defer unlock()
-	next := replacement{path: path}
+	next := replacement{path: path, temporary: temporaryFor(path)}
 	if err := next.clearLeftover(); err != nil {
 		return false, err
 	}

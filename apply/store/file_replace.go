@@ -21,39 +21,38 @@ const writeSize = 4 << 20
 
 // replacement swaps a locked state for a new version.
 type replacement struct {
-	path    string
-	old     *os.File // nil for a new state
-	oldInfo fs.FileInfo
+	path, temporary string
+	old             *os.File // nil for a new state
+	oldInfo         fs.FileInfo
 }
 
-// temporary is the same for every writer of a state, so that under the lock the
+// temporaryFor is the same for every writer of a state, so that under the lock the
 // next one finds what a killed one left, without listing the directory.
-func (r *replacement) temporary() string {
-	folder, name := filepath.Split(r.path)
+func temporaryFor(path string) string {
+	folder, name := filepath.Split(path)
 	sum := fnv.New64a()
 	sum.Write([]byte(name))
 	return fmt.Sprintf("%s.stateup-%016x.tmp", folder, sum.Sum64())
 }
 
 func (r *replacement) clearLeftover() error {
-	if _, err := os.Lstat(r.temporary()); err != nil {
+	if _, err := os.Lstat(r.temporary); err != nil {
 		return nil //nolint:nilerr // there is none, or creating one will say what is wrong
 	}
-	if err := os.Remove(r.temporary()); err != nil {
-		return failed("cannot remove the leftover "+r.temporary(), err)
+	if err := os.Remove(r.temporary); err != nil {
+		return failed("cannot remove the leftover "+r.temporary, err)
 	}
 	return nil
 }
 
 func (r *replacement) commit(ctx context.Context, pieces [][]byte) (written bool, err error) {
-	temporary := r.temporary()
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, creationMode(r.oldInfo))
+	file, err := os.OpenFile(r.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, creationMode(r.oldInfo))
 	if err != nil {
 		return false, cannotCreateBeside(r.path, err)
 	}
 	defer func() {
 		if !written {
-			_ = os.Remove(temporary) // failing that, the next writer does
+			_ = os.Remove(r.temporary) // failing that, the next writer does
 		}
 	}()
 	// Some file systems report a lost write only at close.
@@ -63,7 +62,7 @@ func (r *replacement) commit(ctx context.Context, pieces [][]byte) (written bool
 	if err := cmp.Or(r.closeOld(), context.Cause(ctx)); err != nil {
 		return false, failed("cannot write "+r.path, err)
 	}
-	if err := robustio.Rename(temporary, r.path); errors.Is(err, syscall.EBUSY) {
+	if err := robustio.Rename(r.temporary, r.path); errors.Is(err, syscall.EBUSY) {
 		return false, failed("cannot replace "+r.path+", which seems to be mounted by itself (as by docker -v); mount its directory", err)
 	} else if err != nil {
 		return false, failed("cannot replace "+r.path, err)

@@ -102,8 +102,7 @@ func (b *block) load() []*Node {
 	return b.nodes
 }
 
-// search returns b's nodes if one of them may match, and loads b only if one
-// does.
+// search returns b's nodes if one of them may match, and loads b only if one does.
 func (b *block) search(mayMatch filter, matches func(*Node) bool) []*Node {
 	if b.loaded() {
 		b.owner.spent += costPerNode * b.count

@@ -21,6 +21,31 @@ const (
 	maxNotedEnds = 512
 )
 
+// open returns the members of a list or object.
+func (n *Node) open() *container {
+	if n.inside != nil {
+		return n.inside
+	}
+	if len(n.raw) > 2*blockSize {
+		// It was skimmed, or came from an update. Not skimming now means that
+		// no byte is scanned a third time.
+		s := scanner{text: n.raw, decoder: syntax.NewDecoder("", n.raw)}
+		n.inside, _ = s.container() // the text was checked
+	}
+	if n.inside == nil {
+		n.inside = &container{isObject: n.kind == Object}
+		if members := syntax.TrimSpaceRight(n.raw[1 : len(n.raw)-1]); members != "" {
+			n.inside.blocks = []*block{{owner: n.inside, text: members}}
+			loaded := n.inside.blocks[0].load()
+			if n.inside.count = len(loaded); len(loaded) > 1 {
+				n.inside.separator = gapOf(loaded[1].head)
+			}
+		}
+	}
+	n.inside.node = n
+	return n.inside
+}
+
 type scanner struct {
 	text    string
 	decoder *jsontext.Decoder
