@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -61,7 +62,7 @@ func (s *session) finish(verb *cobra.Command, err error) int {
 	case err == nil || errors.Is(err, errNo):
 		return status
 	case !s.started:
-		status, err = exitUsage, fmt.Errorf("%w (see %s --help)", err, verb.CommandPath())
+		status, err = exitUsage, fmt.Errorf("%w (see %s --help)", joinSuggestions(err), verb.CommandPath())
 	case committed != "":
 		status, err = exitAfterCommit, fmt.Errorf("%w; %s", err, committed)
 	}
@@ -70,6 +71,15 @@ func (s *session) finish(verb *cobra.Command, err error) int {
 		s.log.error(err)
 	}
 	return status
+}
+
+// joinSuggestions brings the verbs that cobra suggests, a line each, into its message.
+func joinSuggestions(err error) error {
+	message, suggestions, found := strings.Cut(err.Error(), "\n\nDid you mean this?\n")
+	if !found {
+		return err
+	}
+	return fmt.Errorf("%s; did you mean %s?", message, strings.Join(strings.Fields(suggestions), " or "))
 }
 
 func statusOf(err error) int {

@@ -62,8 +62,6 @@ func (l *logger) error(err error) {
 	message := regexp.MustCompile(`((?:rediss?|unix)://[^:/\s]*:)\S*@`).ReplaceAllString(err.Error(), "$1***@")
 	switch {
 	case !l.asJSON:
-		// cobra's suggestions come on lines of their own.
-		message = strings.NewReplacer("\n\nDid you mean this?\n\t", "; did you mean ", "\n\t", " or ", "\n (see", "? (see").Replace(message)
 		fmt.Fprintf(l.out, "stateup: error: %s\n%s", oneLine(message), excerpt)
 	case located != nil:
 		fmt.Fprint(l.out, jsonLine("error", place, strings.Replace(message, located.Error(), cause, 1)))

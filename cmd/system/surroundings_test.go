@@ -80,6 +80,10 @@ func TestStandardStreams(t *testing.T) {
 	settled(d, "")
 }
 
+func TestErrorShowsAKeyAsItIs(t *testing.T) {
+	start(t).Stateup("get", "s.json", "a\n\tb").Exits(3, `a\n\tb is missing`)
+}
+
 func TestClosedPipeIsQuiet(t *testing.T) {
 	d := start(t)
 	d.Write("s.json", `{"s":"`+strings.Repeat("x", 4<<20)+`"}`)
