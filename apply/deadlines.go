@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stateup/stateup/apply/internal/keypath"
 	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/internal/tree"
 )
@@ -97,7 +98,7 @@ func (d *deadlines) load(root *tree.Node, now time.Time) error {
 		case node == nil: // another program removed it
 			entry.Remove()
 		case !at.After(now):
-			d.expired = append(d.expired, expiredMember{path.clone(), node})
+			d.expired = append(d.expired, expiredMember{path.Clone(), node})
 			entry.Remove()
 			node.Remove()
 		default:
@@ -111,11 +112,11 @@ func (d *deadlines) load(root *tree.Node, now time.Time) error {
 }
 
 func readEntry(entry *tree.Node) (path Path, at time.Time, err error) {
-	if path, err = parsePointer(entry.Key()); err != nil {
+	if path, err = keypath.ParsePointer(entry.Key()); err != nil {
 		return nil, at, err
 	}
 	if len(path) == 0 || !entry.Is(tree.String) {
-		return nil, at, fmt.Errorf("a deadline is a member's pointer and a time, found %q: %s", clip(entry.Key()), preview(entry))
+		return nil, at, fmt.Errorf("a deadline is a member's pointer and a time, found %q: %s", syntax.Clip(entry.Key()), preview(entry))
 	}
 	at, err = ParseTime(entry.Text())
 	return path, at, err
@@ -142,7 +143,7 @@ func appendPointer(dst []byte, root, n *tree.Node) (pointer []byte, ok bool) {
 		return dst, false
 	}
 	dst, ok = appendPointer(dst, root, n.Parent())
-	return append(append(dst, '/'), escapePointerKey(n.Key())...), ok
+	return append(append(dst, '/'), keypath.EscapePointerKey(n.Key())...), ok
 }
 
 // save brings the record up to date, touching only the entries that changed.

@@ -162,5 +162,5 @@ func (d *differ) command(name, argument string) {
 }
 
 func (d *differ) note(kind ChangeKind, before, after string) {
-	d.changes = append(d.changes, Change{Place: Place{Path: d.path.clone()}, Kind: kind, Old: before, New: after})
+	d.changes = append(d.changes, Change{Place: Place{Path: d.path.Clone()}, Kind: kind, Old: before, New: after})
 }

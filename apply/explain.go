@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stateup/stateup/apply/internal/number"
+	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/internal/tree"
 )
 
@@ -71,11 +72,11 @@ func (e *engine) record(before observation) {
 	}
 	// Clipped values may look alike and yet differ.
 	shown := show(target)
-	if shown != before.shown || len(shown) > clipLength {
+	if shown != before.shown || len(shown) > syntax.ClipLength {
 		e.addChange(ValueChanged, before.shown, shown)
 	}
 	// And they may hide the very value that was asked about.
-	if below := e.showBelow(); below != before.below && max(len(shown), len(before.shown)) > clipLength {
+	if below := e.showBelow(); below != before.below && max(len(shown), len(before.shown)) > syntax.ClipLength {
 		e.addChange(ValueChanged, before.below, below)
 		e.report.Changes[len(e.report.Changes)-1].Path = e.explain
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/stateup/stateup/apply/internal/number"
+	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/internal/tree"
 )
 
@@ -28,7 +29,7 @@ func (e *engine) jsonPatch() {
 		e.at = i
 		if err := e.runOperation(op); err != nil {
 			failure := &PatchError{Warning: e.warning(fmt.Errorf("%s %w", op.name, err)), TestFailed: op.name == "test"}
-			failure.Command, e.fatal = clip(op.name), failure
+			failure.Command, e.fatal = syntax.Clip(op.name), failure
 		}
 		if e.path = e.path[:1]; e.fatal != nil {
 			return
@@ -84,7 +85,7 @@ func (e *engine) enterStrictly(key string) error {
 	if err := e.enter(key, ""); !fromEnd && err != nil {
 		return fmt.Errorf("failed: %w", err)
 	} else if fromEnd {
-		return fmt.Errorf("needs an index from 0, found %s", clip(strconv.Quote(key)))
+		return fmt.Errorf("needs an index from 0, found %s", syntax.Clip(strconv.Quote(key)))
 	}
 	return nil
 }

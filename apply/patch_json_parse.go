@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/stateup/stateup/apply/internal/keypath"
 	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/internal/tree"
 )
@@ -60,7 +61,7 @@ func (d *Document) operation(i int) (op operation, err error) {
 		op.from, err = d.pointerField(i, "from")
 	case "remove":
 	default:
-		err = fmt.Errorf("%q is not an operation; use add, remove, replace, move, copy or test", clip(op.name))
+		err = fmt.Errorf("%q is not an operation; use add, remove, replace, move, copy or test", syntax.Clip(op.name))
 	}
 	if err == nil {
 		op.path, err = d.pointerField(i, "path")
@@ -100,5 +101,5 @@ func (d *Document) pointerField(i int, name string) (Path, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parsePointer(pointer)
+	return keypath.ParsePointer(pointer)
 }

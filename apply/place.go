@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stateup/stateup/apply/internal/number"
+	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/internal/tree"
 )
 
@@ -69,9 +70,9 @@ func (e *engine) enter(key, spelling string) error {
 	case parent.Is(tree.List) && number.IsInteger(key):
 		return fmt.Errorf("index %s", outOfRange(key, parent))
 	case parent.Is(tree.List):
-		return fmt.Errorf("a list needs an integer key, found %s", clip(strconv.Quote(key)))
+		return fmt.Errorf("a list needs an integer key, found %s", syntax.Clip(strconv.Quote(key)))
 	}
-	return fmt.Errorf("the key %s %w", clip(strconv.Quote(key)), needs("an object to be in", parent))
+	return fmt.Errorf("the key %s %w", syntax.Clip(strconv.Quote(key)), needs("an object to be in", parent))
 }
 
 // enterMember is enter for a plain key of the document.
@@ -91,7 +92,7 @@ func (e *engine) push(node *tree.Node, key, spelling string) *step {
 }
 
 func outOfRange(index string, list *tree.Node) string {
-	return fmt.Sprintf("%s is out of range for a list of %d", clip(index), list.Len())
+	return fmt.Sprintf("%s is out of range for a list of %d", syntax.Clip(index), list.Len())
 }
 
 // put writes checked text at the target.

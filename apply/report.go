@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/internal/tree"
 )
 
@@ -50,7 +50,7 @@ func (e *engine) place() Place {
 	m := &e.members[e.at]
 	p := Place{Source: e.source.origin.Source, Line: e.lines.lineOf(e.source, int(m.start)), Path: e.currentPath()}
 	if !m.role.isPlain() {
-		p.Command = clip(e.key(e.at))
+		p.Command = syntax.Clip(e.key(e.at))
 	}
 	return p
 }
@@ -119,27 +119,12 @@ func isNumberLiteral(text string) bool {
 	return problem == nil && document.Root.Is(tree.Number)
 }
 
-// clipLength is about how many bytes of a key or value a message shows.
-const clipLength = 80
-
-// clip returns text, shortened if it is long, in memory of its own.
-func clip(text string) string {
-	if len(text) <= clipLength {
-		return strings.Clone(text)
-	}
-	end := clipLength
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + "…"
-}
-
 // preview returns the start of a value as JSON, at a cost that does not follow its size.
 func preview(n *tree.Node) string {
-	pieces, _ := n.Render(tree.Compact, clipLength)
+	pieces, _ := n.Render(tree.Compact, syntax.ClipLength)
 	var text []byte
 	for _, piece := range pieces {
-		text = append(text, piece[:min(len(piece), clipLength+1)]...)
+		text = append(text, piece[:min(len(piece), syntax.ClipLength+1)]...)
 	}
-	return clip(string(text))
+	return syntax.Clip(string(text))
 }

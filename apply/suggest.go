@@ -3,6 +3,8 @@ package apply
 import (
 	"fmt"
 	"strings"
+
+	"github.com/stateup/stateup/apply/internal/syntax"
 )
 
 // explainUnknown says what to type in place of an unknown command or condition.
@@ -10,7 +12,7 @@ func explainUnknown(key string) error {
 	if ours := mongoOperators(key) + mongoComparisons(key); ours != "" {
 		return fmt.Errorf("is MongoDB's name; use %s, under the key that it acts on", ours)
 	}
-	asKey := "for a plain key, write " + clip(EscapeKey(key))
+	asKey := "for a plain key, write " + syntax.Clip(EscapeKey(key))
 	nearest, distance := nearestCommand(key)
 	switch {
 	case key == reservedKey:
@@ -25,7 +27,7 @@ func explainUnknown(key string) error {
 
 // nearestCommand returns the command fewest edits away, in key's family if it has one.
 func nearestCommand(key string) (nearest string, distance int) {
-	family, typed := familyOf(key), strings.ToLower(clip(key))
+	family, typed := familyOf(key), strings.ToLower(syntax.Clip(key))
 	for i := range commands {
 		if family != "" && commands[i].Family() != family {
 			continue

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/stateup/stateup/apply/internal/syntax"
 )
 
 // maxSeconds is the length from which a duration is taken for a Unix time, given by mistake.
@@ -15,7 +17,7 @@ const maxSeconds = 1e9
 func ParseDuration(text string) (time.Duration, error) {
 	seconds, ok := parseSeconds(text)
 	if !ok || math.Abs(seconds) >= maxSeconds {
-		return 0, fmt.Errorf("%q is not a duration such as 500ms, 90s, 1h30m or 3d", clip(text))
+		return 0, fmt.Errorf("%q is not a duration such as 500ms, 90s, 1h30m or 3d", syntax.Clip(text))
 	}
 	return toDuration(seconds), nil
 }
@@ -57,7 +59,7 @@ func ParseTime(text string) (time.Time, error) {
 		at, err = time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(text), " ", "T", 1))
 	}
 	if err != nil {
-		return at, fmt.Errorf("%q is not an RFC 3339 time such as 2027-01-02T12:00:00Z", clip(text))
+		return at, fmt.Errorf("%q is not an RFC 3339 time such as 2027-01-02T12:00:00Z", syntax.Clip(text))
 	}
 	return at, nil
 }

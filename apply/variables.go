@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
+	"github.com/stateup/stateup/apply/internal/keypath"
 	"github.com/stateup/stateup/apply/internal/syntax"
 )
 
@@ -52,7 +53,7 @@ func (v Variables) fillText(text string, escape func(string) string) (string, *s
 		}
 		value, ok := v[name]
 		if !ok {
-			name = clip(name)
+			name = syntax.Clip(name)
 			return "", &syntax.Problem{Offset: at, Cause: fmt.Sprintf("{{%s}} has no value; give it one with --arg %s=TEXT", name, name)}
 		}
 		replacement, isString := value.Text()
@@ -142,7 +143,7 @@ func (v Variables) fillString(quoted string, isKey, isPointer bool) (string, *sy
 	}
 	return v.fillText(quoted, func(text string) string {
 		if isPointer {
-			text = escapePointerKey(text)
+			text = keypath.EscapePointerKey(text)
 		}
 		text = syntax.Quote(text)
 		return text[1 : len(text)-1]
