@@ -11,9 +11,9 @@
 package apply
 
 import (
-	"errors"
 	"time"
 
+	"github.com/stateup/stateup/apply/internal/limit"
 	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/internal/tree"
 )
@@ -21,7 +21,7 @@ import (
 // The limits. Input past one is refused.
 const (
 	// MaxSize is the most bytes in a state, a result or a source of updates.
-	MaxSize = 2 << 30
+	MaxSize = limit.MaxSize
 	// MaxStateDepth is the deepest nesting of a state.
 	MaxStateDepth = tree.MaxDepth
 	// MaxUpdateDepth is the deepest nesting of one update document.
@@ -29,7 +29,7 @@ const (
 )
 
 // ErrTooLarge is wrapped by the error for anything past [MaxSize].
-var ErrTooLarge = errors.New("larger than the size limit of 2 GiB")
+var ErrTooLarge = limit.ErrTooLarge
 
 // SyntaxError refuses a state or an update. It has the Source, Line and Column,
 // the likely Cause, and an Excerpt with a caret under the fault.

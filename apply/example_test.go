@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/stateup/stateup/apply"
-	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/apply/store/file"
 )
 
 func ExampleApply() {
@@ -37,7 +37,7 @@ func Example_file() {
 	path := filepath.Join(folder, "state.json")
 
 	documents, _ := apply.Parse("click", []byte(`{"clicks": {"$int.add": 1}}`), apply.ParseOptions{})
-	written, err := store.File(path).Update(context.Background(), time.Minute, func(old []byte) ([][]byte, error) {
+	written, err := file.File(path).Update(context.Background(), time.Minute, func(old []byte) ([][]byte, error) {
 		state, err := apply.Open(path, old, time.Now())
 		if err != nil {
 			return nil, err

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
-	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/apply/store/file"
 )
 
 type diffOptions struct{ explain, exitCode bool }
@@ -50,7 +50,7 @@ func runDiff(s *session, o *diffOptions, args []string) error {
 		defer snapshot.Close()
 		defer opening.Wait()
 		opening.Go(func() {
-			failures[i] = store.CatchFaults(func() (err error) {
+			failures[i] = file.CatchFaults(func() (err error) {
 				states[i], err = apply.Open(l.name, snapshot.Bytes, now)
 				return err
 			})

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
-	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/apply/store/file"
 )
 
 // Version is the newest heading of CHANGELOG.md.
@@ -27,7 +27,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRoot(s, args)
 	root.SetArgs(protectNegativeNumbers(root, args))
 	var ran *cobra.Command
-	err := store.CatchFaults(func() (err error) {
+	err := file.CatchFaults(func() (err error) {
 		ran, err = root.ExecuteC()
 		return err
 	})

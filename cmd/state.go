@@ -10,6 +10,7 @@ import (
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/apply/store/file"
 )
 
 const (
@@ -29,7 +30,7 @@ func (l location) isStream() bool { return l.state == nil }
 
 // readsOnce reports whether l is standard input, a pipe such as <(...), or a device.
 func (l location) readsOnce() bool {
-	if _, isFile := l.state.(store.File); !isFile {
+	if _, isFile := l.state.(file.File); !isFile {
 		return l.isStream()
 	}
 	info, err := os.Stat(l.name)
@@ -51,7 +52,7 @@ func (s *session) parseLocation(arg string) (location, error) {
 		return location{name: stdinName}, nil
 	case arg == "":
 		return location{}, usageError("STATE is empty; is a shell variable unset?")
-	case store.IsURL(arg):
+	case isURL(arg):
 		return location{}, usageError("STATE is a URL; give that with --store, and name the state as @name")
 	case strings.HasPrefix(arg, "@"):
 		name, err := store.ParseName(arg)
@@ -65,7 +66,7 @@ func (s *session) parseLocation(arg string) (location, error) {
 	case isInline(arg) && strings.ContainsAny(arg, `":`):
 		return location{}, usageError("STATE looks like JSON; name the state first, and then the update")
 	}
-	return location{name: arg, state: store.File(arg)}, nil
+	return location{name: arg, state: file.File(arg)}, nil
 }
 
 func (s *session) isStdout(path string) bool {
@@ -91,7 +92,7 @@ func (s *session) openStore() (err error) {
 			return fmt.Errorf("there is no default store, so give --store: %w", err)
 		}
 	}
-	if s.store, err = store.Open(where); err != nil {
+	if s.store, err = storeAt(where); err != nil {
 		return usageError("%w", err)
 	}
 	return nil

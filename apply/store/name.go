@@ -30,7 +30,11 @@ func badPart(part string) bool {
 
 func (n Name) String() string { return "@" + n.text }
 
-func sortNames(names []Name) []Name {
+// Text is the name without its @.
+func (n Name) Text() string { return n.text }
+
+// SortNames puts names in order and drops repeats.
+func SortNames(names []Name) []Name {
 	slices.SortFunc(names, func(a, b Name) int { return strings.Compare(a.text, b.text) })
 	return slices.Compact(names)
 }

@@ -9,16 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
-	"runtime/debug"
-	"slices"
-	"strings"
 	"time"
 )
-
-// MaxSize is the most bytes in a state.
-const MaxSize = 2 << 30
 
 // State is one stored state. One suite tests this contract on every kind.
 type State interface {
@@ -50,13 +43,13 @@ type Snapshot struct {
 	// Bytes is read-only and is gone after Close. It may be a mapped file, so
 	// use it inside CatchFaults.
 	Bytes   []byte
-	release func()
+	Release func()
 }
 
 // Close frees the bytes. It does nothing on nil, or a second time.
 func (s *Snapshot) Close() {
-	if s != nil && s.release != nil {
-		s.release()
+	if s != nil && s.Release != nil {
+		s.Release()
 		*s = Snapshot{}
 	}
 }
@@ -71,52 +64,12 @@ type Store interface {
 	Close()
 }
 
-// Open returns the store at location: a redis://, rediss:// or unix:// URL, or
-// else a directory. It touches neither until the store is used.
-func Open(location string) (Store, error) {
-	if IsURL(location) {
-		return openValkey(location)
-	}
-	// Taken for a directory, it would give each machine a store of its own.
-	if host, port, err := net.SplitHostPort(location[strings.LastIndex(location, "@")+1:]); err == nil &&
-		!strings.ContainsAny(host, `/\`) && port != "" && strings.Trim(port, "0123456789") == "" {
-		return nil, errors.New("the store looks like a server's address; put redis:// before it, or for a directory, ./")
-	}
-	return directory(location), nil
-}
+// ErrTimeout is wrapped by the error for a wait that ran out.
+var ErrTimeout = errors.New("timed out")
 
-// IsURL reports whether location is meant as a URL, and so may hold a password.
-func IsURL(location string) bool {
-	scheme, _, found := strings.Cut(location, ":")
-	return found && slices.Contains([]string{"redis", "rediss", "unix"}, scheme) || strings.Contains(location, "://")
-}
-
-// Errors to test for with errors.Is.
-var (
-	ErrTimeout  = errors.New("timed out")
-	ErrTooLarge = errors.New("larger than the size limit of 2 GiB")
-)
-
-var errChangedUnderUs = errors.New("the state changed while it was being read: another program wrote to it in place, without the lock")
-
-// CatchFaults runs use, and turns the fault from a mapped file that somebody
-// has truncated into an error. It covers only the calling goroutine.
-func CatchFaults(use func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			if _, isFault := cause.(interface{ Addr() uintptr }); !isFault {
-				panic(cause)
-			}
-			err = errChangedUnderUs
-		}
-	}()
-	return use()
-}
-
-// needsWrite reports whether pieces are a new state.
-func needsWrite(old []byte, pieces [][]byte) bool {
-	if pieces == nil || old == nil || sizeOf(pieces) != len(old) {
+// NeedsWrite reports whether pieces are a new state.
+func NeedsWrite(old []byte, pieces [][]byte) bool {
+	if pieces == nil || old == nil || SizeOf(pieces) != len(old) {
 		return pieces != nil
 	}
 	for _, piece := range pieces {
@@ -128,15 +81,16 @@ func needsWrite(old []byte, pieces [][]byte) bool {
 	return false
 }
 
-func sizeOf(pieces [][]byte) (size int) {
+// SizeOf adds up the pieces.
+func SizeOf(pieces [][]byte) (size int) {
 	for _, piece := range pieces {
 		size += len(piece)
 	}
 	return size
 }
 
-// failed words a failed step, without the system call's own name and path.
-func failed(doing string, err error) error {
+// Failed words a failed step, without the system call's own name and path.
+func Failed(doing string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {

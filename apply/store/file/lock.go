@@ -1,4 +1,4 @@
-package store
+package file
 
 import (
 	"cmp"
@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/stateup/stateup/apply/store"
 )
 
 // lock takes the lock of the state at path, and returns its release.
@@ -24,7 +26,7 @@ func lock(ctx context.Context, path string, seen fs.FileInfo, timeout time.Durat
 		return unlock, nil
 	}
 	const advice = "another writer holds it, or this command's caller does (as in flock %[3]s stateup ...) and is waiting for itself"
-	timedOut := fmt.Errorf("%w after %v waiting for the lock %s: "+advice, ErrTimeout, timeout, file.Path())
+	timedOut := fmt.Errorf("%w after %v waiting for the lock %s: "+advice, store.ErrTimeout, timeout, file.Path())
 	if timeout <= 0 {
 		return nil, timedOut
 	}
@@ -42,7 +44,7 @@ func lock(ctx context.Context, path string, seen fs.FileInfo, timeout time.Durat
 	select {
 	case err := <-acquired:
 		if err != nil {
-			return nil, failed("cannot lock "+file.Path(), err)
+			return nil, store.Failed("cannot lock "+file.Path(), err)
 		}
 		return unlock, nil
 	case <-ctx.Done():
@@ -68,9 +70,9 @@ func tryLock(path string, seen fs.FileInfo) (file *flock.Flock, locked bool, err
 			access = os.O_RDONLY
 			time.Sleep(time.Duration(attempt*attempt) * 2 * time.Millisecond)
 		case errors.Is(err, fs.ErrPermission):
-			return nil, false, fmt.Errorf("%w; it needs the same owner and permissions as the state", failed("cannot lock "+name, err))
+			return nil, false, fmt.Errorf("%w; it needs the same owner and permissions as the state", store.Failed("cannot lock "+name, err))
 		default:
-			return nil, false, failed("cannot lock "+name, err)
+			return nil, false, store.Failed("cannot lock "+name, err)
 		}
 	}
 }
@@ -88,7 +90,7 @@ func createLock(name, path string, seen fs.FileInfo) error {
 		err = copyAccess(file, path, seen, seen.Mode().Perm()|0o600)
 	}
 	if err = cmp.Or(err, file.Close()); err != nil {
-		return failed("cannot set up "+name, err)
+		return store.Failed("cannot set up "+name, err)
 	}
 	return nil
 }
@@ -105,9 +107,9 @@ func creationMode(state fs.FileInfo) fs.FileMode {
 func cannotCreateBeside(path string, err error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return failed(fmt.Sprintf("cannot write %s, as its directory does not exist", path), err)
+		return store.Failed(fmt.Sprintf("cannot write %s, as its directory does not exist", path), err)
 	case errors.Is(err, fs.ErrPermission):
-		return failed(fmt.Sprintf("cannot write %s, as its directory is not writable", path), err)
+		return store.Failed(fmt.Sprintf("cannot write %s, as its directory is not writable", path), err)
 	}
-	return failed("cannot write "+path, err)
+	return store.Failed("cannot write "+path, err)
 }

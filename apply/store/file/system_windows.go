@@ -1,10 +1,12 @@
-package store
+package file
 
 import (
 	"io/fs"
 	"os"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/stateup/stateup/apply/store"
 )
 
 const neverBlock = 0
@@ -12,7 +14,7 @@ const neverBlock = 0
 func fileNumber(fs.FileInfo) uint64 { return 0 }
 
 // mapFile declines: a mapped file could not be replaced.
-func mapFile(*os.File, int) *Snapshot { return nil }
+func mapFile(*os.File, int) *store.Snapshot { return nil }
 
 func startWriteBack(*os.File, int, int) {}
 

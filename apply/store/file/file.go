@@ -1,4 +1,7 @@
-package store
+// Package file keeps states in files: one at a path, or many by name in a
+// directory. A state is only ever replaced whole, by a rename, so a reader needs
+// no lock and a crash leaves the old version or the new one.
+package file
 
 import (
 	"context"
@@ -9,6 +12,9 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/stateup/stateup/apply/internal/limit"
+	"github.com/stateup/stateup/apply/store"
 )
 
 // File is the state in the file at this path. Writers take an exclusive flock
@@ -22,7 +28,7 @@ const mapFrom = 128 << 10
 func (f File) Path() string { return string(f) }
 
 // Read implements State.
-func (f File) Read(context.Context) (*Snapshot, error) {
+func (f File) Read(context.Context) (*store.Snapshot, error) {
 	file, info, err := openState(string(f), os.O_RDONLY)
 	if err != nil {
 		return nil, err
@@ -37,7 +43,7 @@ func (f File) Stamp(context.Context) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	} else if err != nil {
-		return "", failed("cannot read "+string(f), err)
+		return "", store.Failed("cannot read "+string(f), err)
 	}
 	// File times are coarse: another write may yet get the same one.
 	grain := 100 * time.Millisecond
@@ -51,13 +57,13 @@ func (f File) Stamp(context.Context) (string, error) {
 }
 
 // Update implements State.
-func (f File) Update(ctx context.Context, timeout time.Duration, change Change) (written bool, err error) {
+func (f File) Update(ctx context.Context, timeout time.Duration, change store.Change) (written bool, err error) {
 	path, seen, err := resolve(string(f))
 	if err != nil {
 		return false, err
 	}
 	// Freeing the old version can take a while, so it comes after the unlock.
-	old := &Snapshot{} // no bytes, unless there is a state
+	old := &store.Snapshot{} // no bytes, unless there is a state
 	defer func() { old.Close() }()
 	unlock, err := lock(ctx, path, seen, timeout)
 	if err != nil {
@@ -82,7 +88,7 @@ func (f File) Update(ctx context.Context, timeout time.Duration, change Change) 
 	}
 	err = CatchFaults(func() error {
 		pieces, err := change(old.Bytes)
-		if err == nil && needsWrite(old.Bytes, pieces) {
+		if err == nil && store.NeedsWrite(old.Bytes, pieces) {
 			written, err = next.commit(ctx, pieces)
 		}
 		return err
@@ -104,13 +110,13 @@ func resolve(name string) (path string, seen fs.FileInfo, err error) {
 			}
 			return path, nil, nil
 		case err != nil:
-			return "", nil, failed("cannot open "+name, err)
+			return "", nil, store.Failed("cannot open "+name, err)
 		case info.Mode().Type() != fs.ModeSymlink:
 			return path, info, checkRegular(name, info) // before a lock file is left beside it
 		}
 		target, err := os.Readlink(path)
 		if err != nil {
-			return "", nil, failed("cannot follow "+name, err)
+			return "", nil, store.Failed("cannot follow "+name, err)
 		}
 		if folder, _ := filepath.Split(path); !filepath.IsAbs(target) {
 			target = folder + target
@@ -141,18 +147,18 @@ func checkRegular(path string, info fs.FileInfo) error {
 func openState(path string, access int) (*os.File, fs.FileInfo, error) {
 	file, err := os.OpenFile(path, access|neverBlock, 0)
 	if access == os.O_RDWR && errors.Is(err, fs.ErrPermission) {
-		return nil, nil, failed(path+" is read-only for this user", err)
+		return nil, nil, store.Failed(path+" is read-only for this user", err)
 	} else if err != nil {
-		return nil, nil, failed("cannot open "+path, err)
+		return nil, nil, store.Failed("cannot open "+path, err)
 	}
 	info, err := file.Stat()
 	switch {
 	case err != nil:
-		err = failed("cannot open "+path, err)
+		err = store.Failed("cannot open "+path, err)
 	case access == os.O_RDWR && info.Mode().Perm()&0o222 == 0: // even for root: somebody meant it
 		err = fmt.Errorf("%s is read-only (mode %04o)", path, info.Mode().Perm())
-	case info.Size() > MaxSize:
-		err = fmt.Errorf("%s is %w", path, ErrTooLarge)
+	case info.Size() > limit.MaxSize:
+		err = fmt.Errorf("%s is %w", path, limit.ErrTooLarge)
 	default:
 		err = checkRegular(path, info)
 	}
@@ -163,7 +169,7 @@ func openState(path string, access int) (*os.File, fs.FileInfo, error) {
 	return file, info, nil
 }
 
-func load(file *os.File, info fs.FileInfo) (*Snapshot, error) {
+func load(file *os.File, info fs.FileInfo) (*store.Snapshot, error) {
 	if info.Size() >= mapFrom {
 		if mapped := mapFile(file, int(info.Size())); mapped != nil {
 			return mapped, nil
@@ -171,7 +177,7 @@ func load(file *os.File, info fs.FileInfo) (*Snapshot, error) {
 	}
 	data := make([]byte, info.Size())
 	if _, err := io.ReadFull(file, data); err != nil {
-		return nil, failed("cannot read "+file.Name(), err)
+		return nil, store.Failed("cannot read "+file.Name(), err)
 	}
-	return &Snapshot{Bytes: data}, nil
+	return &store.Snapshot{Bytes: data}, nil
 }

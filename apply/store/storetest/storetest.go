@@ -1,4 +1,5 @@
-package store_test
+// Package storetest is the one suite that every kind of store must pass.
+package storetest
 
 import (
 	"bytes"
@@ -15,31 +16,30 @@ import (
 	"github.com/stateup/stateup/scripts/testkit"
 )
 
-func name(text string) store.Name { return testkit.Must(store.ParseName(text)) }
+// Name parses a name that is known to be valid.
+func Name(text string) store.Name { return testkit.Must(store.ParseName(text)) }
 
-func openStore(t *testing.T, location string) store.Store {
-	s := testkit.Must(store.Open(location))
-	t.Cleanup(s.Close)
-	return s
-}
-
-func setTo(text string) store.Change {
+// SetTo is the change that replaces a state by text.
+func SetTo(text string) store.Change {
 	return func([]byte) ([][]byte, error) { return [][]byte{[]byte(text)}, nil }
 }
 
-func increment(old []byte) ([][]byte, error) {
+// Increment adds one to a state that is a number.
+func Increment(old []byte) ([][]byte, error) {
 	n, _ := strconv.Atoi(string(old))
-	return setTo(strconv.Itoa(n + 1))(nil)
+	return SetTo(strconv.Itoa(n + 1))(nil)
 }
 
-func mustWrite(t *testing.T, state store.State, change store.Change) {
+// MustWrite fails the test unless the change is written.
+func MustWrite(t *testing.T, state store.State, change store.Change) {
 	t.Helper()
 	if written, err := state.Update(t.Context(), time.Minute, change); !written || err != nil {
 		t.Errorf("written is %v, and the error %v", written, err)
 	}
 }
 
-func mustHold(t *testing.T, state store.State, want string) {
+// MustHold fails the test unless the state is want.
+func MustHold(t *testing.T, state store.State, want string) {
 	t.Helper()
 	snapshot, err := state.Read(t.Context())
 	testkit.Check(t, err)
@@ -49,28 +49,13 @@ func mustHold(t *testing.T, state store.State, want string) {
 	}
 }
 
-// The contract of State and Store, on every kind of store.
-func TestConformance(t *testing.T) {
-	for kind, locate := range map[string]func(*testing.T) string{
-		"directory": func(t *testing.T) string { return t.TempDir() + "/not/yet" },
-		"server":    func(t *testing.T) string { return testkit.StartServer(t).URL() },
-		"socket": func(t *testing.T) string {
-			socket := testkit.NewDir(t).File("s")
-			testkit.StartServer(t, "--unixsocket", socket)
-			return "unix://" + socket + "?db=3"
-		},
-		"cluster": func(t *testing.T) string { return testkit.StartCluster(t)[0].URL() },
+// Run tests the contract of [store.State] and [store.Store] on an empty store.
+func Run(t *testing.T, s store.Store) {
+	t.Run("list", func(t *testing.T) { testList(t, s) })
+	for rule, test := range map[string]func(*testing.T, store.State){
+		"create": testCreate, "no-write": testNoWrite, "race": testRace, "timeout": testTimeout, "stamp": testStamp,
 	} {
-		t.Run(kind, func(t *testing.T) {
-			t.Parallel()
-			s := openStore(t, locate(t))
-			t.Run("list", func(t *testing.T) { testList(t, s) })
-			for rule, test := range map[string]func(*testing.T, store.State){
-				"create": testCreate, "no-write": testNoWrite, "race": testRace, "timeout": testTimeout, "stamp": testStamp,
-			} {
-				t.Run(rule, func(t *testing.T) { test(t, s.State(name("@t/"+rule))) })
-			}
-		})
+		t.Run(rule, func(t *testing.T) { test(t, s.State(Name("@t/"+rule))) })
 	}
 }
 
@@ -80,10 +65,10 @@ func testList(t *testing.T, s store.Store) {
 	}
 	want := []string{"@a", "@a.json/b", "@a/b", "@a/b.json.lock/c", "@a/b/c", "@b-_0", "@c", "@d", "@e"}
 	for _, text := range want {
-		mustWrite(t, s.State(name(text)), setTo(text))
+		MustWrite(t, s.State(Name(text)), SetTo(text))
 	}
 	for _, text := range want {
-		mustHold(t, s.State(name(text)), text)
+		MustHold(t, s.State(Name(text)), text)
 	}
 	if names, err := s.List(t.Context(), ""); fmt.Sprint(names) != fmt.Sprint(want) || err != nil {
 		t.Errorf("it lists %v, %v", names, err)
@@ -101,20 +86,20 @@ func testCreate(t *testing.T, state store.State) {
 	}
 	large := string(bytes.Repeat([]byte("\x00\xff\r\n"), 2<<20))
 	for i, next := range []string{"", large} {
-		mustWrite(t, state, func(old []byte) ([][]byte, error) {
+		MustWrite(t, state, func(old []byte) ([][]byte, error) {
 			if (old == nil) != (i == 0) {
 				t.Errorf("write %d found %#v", i, old)
 			}
-			return setTo(next)(nil)
+			return SetTo(next)(nil)
 		})
-		mustHold(t, state, next)
+		MustHold(t, state, next)
 	}
-	mustWrite(t, state, func(old []byte) ([][]byte, error) { return [][]byte{old[1:], nil, old[:1]}, nil })
-	mustHold(t, state, large[1:]+large[:1])
+	MustWrite(t, state, func(old []byte) ([][]byte, error) { return [][]byte{old[1:], nil, old[:1]}, nil })
+	MustHold(t, state, large[1:]+large[:1])
 }
 
 func testNoWrite(t *testing.T, state store.State) {
-	mustWrite(t, state, setTo("same"))
+	MustWrite(t, state, SetTo("same"))
 	refusal := errors.New("refused")
 	for want, changes := range map[error][]store.Change{
 		nil: {
@@ -131,19 +116,19 @@ func testNoWrite(t *testing.T, state store.State) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if written, err := state.Update(ctx, 0, func([]byte) ([][]byte, error) { cancel(); return setTo("other")(nil) }); written || err == nil {
+	if written, err := state.Update(ctx, 0, func([]byte) ([][]byte, error) { cancel(); return SetTo("other")(nil) }); written || err == nil {
 		t.Errorf("once called off, written is %v, and the error %v", written, err)
 	}
-	mustHold(t, state, "same")
+	MustHold(t, state, "same")
 }
 
 func testRace(t *testing.T, state store.State) {
 	testkit.Parallel(16, func(int) {
 		for range 25 {
-			mustWrite(t, state, increment)
+			MustWrite(t, state, Increment)
 		}
 	})
-	mustHold(t, state, "400")
+	MustHold(t, state, "400")
 }
 
 // Two updates overlap, and neither may wait: exactly one gets in.
@@ -157,14 +142,14 @@ func testTimeout(t *testing.T, state store.State) {
 		}
 	}
 	count(state.Update(t.Context(), 0, func(old []byte) ([][]byte, error) {
-		count(state.Update(t.Context(), 20*time.Millisecond, increment))
-		return increment(old)
+		count(state.Update(t.Context(), 20*time.Millisecond, Increment))
+		return Increment(old)
 	}))
 	if wins.Load() != 1 {
 		t.Errorf("%d got in", wins.Load())
 	}
-	mustWrite(t, state, increment) // whoever gave up has not kept the lock
-	mustHold(t, state, "2")
+	MustWrite(t, state, Increment) // whoever gave up has not kept the lock
+	MustHold(t, state, "2")
 }
 
 func testStamp(t *testing.T, state store.State) {
@@ -175,6 +160,6 @@ func testStamp(t *testing.T, state store.State) {
 			t.Errorf("the stamp %q came again after a write", stamp)
 		}
 		seen[stamp] = true
-		mustWrite(t, state, increment)
+		MustWrite(t, state, Increment)
 	}
 }

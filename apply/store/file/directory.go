@@ -1,4 +1,4 @@
-package store
+package file
 
 import (
 	"context"
@@ -9,47 +9,52 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/stateup/stateup/apply/store"
 )
 
 // directory keeps @a/b/c in the file a/b/c.json. A dot in a folder's name is
 // written as +, or the folder of @a.json/b would be the file of @a.
 type directory string
 
-func relativePath(name Name) string {
-	folders, last := path.Split(name.text)
+// Directory returns the store in the folder at path, which the first write creates.
+func Directory(path string) store.Store { return directory(path) }
+
+func relativePath(name store.Name) string {
+	folders, last := path.Split(name.Text())
 	return strings.ReplaceAll(folders, ".", "+") + last + ".json"
 }
 
-func (d directory) State(name Name) State {
+func (d directory) State(name store.Name) store.State {
 	return namedFile{File(string(d) + string(filepath.Separator) + filepath.FromSlash(relativePath(name)))}
 }
 
 func (directory) Close() {}
 
-func (d directory) List(_ context.Context, prefix string) ([]Name, error) {
+func (d directory) List(_ context.Context, prefix string) ([]store.Name, error) {
 	names, err := d.list("", prefix)
-	return sortNames(names), err
+	return store.SortNames(names), err
 }
 
 // list follows links, as writers do. Names have too few parts for a loop to matter.
-func (d directory) list(folder, prefix string) (names []Name, err error) {
+func (d directory) list(folder, prefix string) (names []store.Name, err error) {
 	where := string(d) + "/" + folder
 	entries, err := os.ReadDir(where)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, failed("cannot list "+where, err)
+		return nil, store.Failed("cannot list "+where, err)
 	}
 	for _, entry := range entries {
 		file := folder + entry.Name()
-		name, notAName := ParseName("@" + strings.ReplaceAll(strings.TrimSuffix(file, ".json"), "+", "."))
+		name, notAName := store.ParseName("@" + strings.ReplaceAll(strings.TrimSuffix(file, ".json"), "+", "."))
 		if notAName != nil || strings.HasSuffix(file, ".lock") {
 			continue
 		}
-		matches := strings.HasPrefix(name.text, prefix)
+		matches := strings.HasPrefix(name.Text(), prefix)
 		switch info, err := os.Stat(where + entry.Name()); {
 		case err != nil: // a link that dangles
 		case !info.IsDir() && matches && relativePath(name) == file:
 			names = append(names, name)
-		case info.IsDir() && strings.Count(file, "/") < 2 && (matches || strings.HasPrefix(prefix, name.text+"/")):
+		case info.IsDir() && strings.Count(file, "/") < 2 && (matches || strings.HasPrefix(prefix, name.Text()+"/")):
 			inside, err := d.list(file+"/", prefix)
 			if err != nil {
 				return nil, err
@@ -63,9 +68,9 @@ func (d directory) list(folder, prefix string) (names []Name, err error) {
 // namedFile is a File whose folders the first write creates.
 type namedFile struct{ File }
 
-func (f namedFile) Update(ctx context.Context, timeout time.Duration, change Change) (bool, error) {
+func (f namedFile) Update(ctx context.Context, timeout time.Duration, change store.Change) (bool, error) {
 	if err := makeFolder(folderOf(string(f.File))); err != nil {
-		return false, failed("cannot create the folder of "+string(f.File), err)
+		return false, store.Failed("cannot create the folder of "+string(f.File), err)
 	}
 	return f.File.Update(ctx, timeout, change)
 }

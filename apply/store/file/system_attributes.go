@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package store
+package file
 
 import (
 	"encoding/binary"
@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/stateup/stateup/apply/store"
 )
 
 // aclAttribute is where Linux keeps a file's ACL.
@@ -35,7 +37,7 @@ func copyAttributes(file *os.File, path string, groupLost bool) (hasACL bool, er
 		}
 		// Without its ACL, the mode's group bits would open the file to its group.
 		if err != nil && (name == aclAttribute || !notAllowed(err)) {
-			return false, failed("cannot copy the attribute "+name, err)
+			return false, store.Failed("cannot copy the attribute "+name, err)
 		}
 	}
 	if slices.Contains(names, aclAttribute) {

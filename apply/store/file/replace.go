@@ -1,4 +1,4 @@
-package store
+package file
 
 import (
 	"cmp"
@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/rogpeppe/go-internal/robustio"
+
+	"github.com/stateup/stateup/apply/store"
 )
 
 // writeSize bounds one write, so that a signal is heeded soon and the disk can
@@ -40,7 +42,7 @@ func (r *replacement) clearLeftover() error {
 		return nil //nolint:nilerr // there is none, or creating one will say what is wrong
 	}
 	if err := os.Remove(r.temporary); err != nil {
-		return failed("cannot remove the leftover "+r.temporary, err)
+		return store.Failed("cannot remove the leftover "+r.temporary, err)
 	}
 	return nil
 }
@@ -57,19 +59,19 @@ func (r *replacement) commit(ctx context.Context, pieces [][]byte) (written bool
 	}()
 	// Some file systems report a lost write only at close.
 	if err, closeErr := r.fill(ctx, file, pieces), file.Close(); err != nil || closeErr != nil {
-		return false, failed("cannot write "+r.path, cmp.Or(err, closeErr))
+		return false, store.Failed("cannot write "+r.path, cmp.Or(err, closeErr))
 	}
 	if err := cmp.Or(r.closeOld(), context.Cause(ctx)); err != nil {
-		return false, failed("cannot write "+r.path, err)
+		return false, store.Failed("cannot write "+r.path, err)
 	}
 	if err := robustio.Rename(r.temporary, r.path); errors.Is(err, syscall.EBUSY) {
-		return false, failed("cannot replace "+r.path+", which seems to be mounted by itself (as by docker -v); mount its directory", err)
+		return false, store.Failed("cannot replace "+r.path+", which seems to be mounted by itself (as by docker -v); mount its directory", err)
 	} else if err != nil {
-		return false, failed("cannot replace "+r.path, err)
+		return false, store.Failed("cannot replace "+r.path, err)
 	}
 	// The rename is in the directory, and lasts only once that is synced.
 	if err := syncFolder(folderOf(r.path)); err != nil {
-		return true, failed(r.path+" was written, but may not survive a power cut: cannot sync its directory", err)
+		return true, store.Failed(r.path+" was written, but may not survive a power cut: cannot sync its directory", err)
 	}
 	return true, nil
 }

@@ -1,4 +1,6 @@
-package store
+// Package valkey keeps states on a Valkey or Redis server, or a cluster of them.
+// A commit is one script on one key, and sending it again never applies it twice.
+package valkey
 
 import (
 	"context"
@@ -11,6 +13,8 @@ import (
 	"time"
 
 	"github.com/valkey-io/valkey-go"
+
+	"github.com/stateup/stateup/apply/store"
 )
 
 // keyPrefix and a name, less its @, are the key of a state's record.
@@ -24,7 +28,9 @@ type server struct {
 	client valkey.Client // nil until needed, and after its connection failed
 }
 
-func openValkey(location string) (Store, error) {
+// Open returns the store at a redis://, rediss:// or unix:// URL. It connects
+// only when the store is used.
+func Open(location string) (store.Store, error) {
 	options, err := valkey.ParseURL(location)
 	if err != nil || hasStrayPassword(location) {
 		// The parser's own message would quote the URL.
@@ -46,7 +52,7 @@ func hasStrayPassword(location string) bool {
 	return err != nil || parsed.Opaque != "" || strings.Contains(parsed.RawQuery+parsed.Fragment, "@")
 }
 
-func (s *server) State(name Name) State { return record{s, keyPrefix + name.text} }
+func (s *server) State(name store.Name) store.State { return record{s, keyPrefix + name.Text()} }
 
 func (s *server) Close() { s.disconnect(s.client) }
 
@@ -127,8 +133,8 @@ func (s *server) describe(err error) error {
 	return fmt.Errorf("the store at %s: %s", s.options.InitAddress[0], text)
 }
 
-func (s *server) List(ctx context.Context, prefix string) ([]Name, error) {
-	var names []Name
+func (s *server) List(ctx context.Context, prefix string) ([]store.Name, error) {
+	var names []store.Name
 	err := s.query(ctx, func(client valkey.Client) error {
 		for _, node := range client.Nodes() { // replicas repeat names, which sorting drops
 			for cursor, more := uint64(0), true; more; more = cursor != 0 {
@@ -137,7 +143,7 @@ func (s *server) List(ctx context.Context, prefix string) ([]Name, error) {
 					return err
 				}
 				for _, key := range page.Elements {
-					if name, err := ParseName("@" + strings.TrimPrefix(key, keyPrefix)); err == nil && strings.HasPrefix(name.text, prefix) {
+					if name, err := store.ParseName("@" + strings.TrimPrefix(key, keyPrefix)); err == nil && strings.HasPrefix(name.Text(), prefix) {
 						names = append(names, name)
 					}
 				}
@@ -146,5 +152,5 @@ func (s *server) List(ctx context.Context, prefix string) ([]Name, error) {
 		}
 		return nil
 	})
-	return sortNames(names), err
+	return store.SortNames(names), err
 }

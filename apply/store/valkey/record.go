@@ -1,4 +1,4 @@
-package store
+package valkey
 
 import (
 	"bytes"
@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/valkey-io/valkey-go"
+
+	"github.com/stateup/stateup/apply/store"
 )
 
 const (
@@ -23,7 +25,7 @@ const (
 	tokenMargin = 2 * time.Minute
 )
 
-//go:embed valkey_commit.lua
+//go:embed commit.lua
 var commitScript string
 
 // record is a state in a hash: its format, state and version, and the tokens of
@@ -54,7 +56,7 @@ func (r record) fetch(ctx context.Context, field string) (version string, value 
 	return version, value, nil
 }
 
-func (r record) Read(ctx context.Context) (*Snapshot, error) {
+func (r record) Read(ctx context.Context) (*store.Snapshot, error) {
 	version, state, err := r.fetch(ctx, "state")
 	if err != nil {
 		return nil, err
@@ -62,7 +64,7 @@ func (r record) Read(ctx context.Context) (*Snapshot, error) {
 	if version == "" {
 		return nil, fmt.Errorf("%s: %w", r.key, fs.ErrNotExist)
 	}
-	return &Snapshot{Bytes: state}, nil
+	return &store.Snapshot{Bytes: state}, nil
 }
 
 func (r record) Stamp(ctx context.Context) (string, error) {
@@ -70,7 +72,7 @@ func (r record) Stamp(ctx context.Context) (string, error) {
 	return version, err
 }
 
-func (r record) Update(ctx context.Context, timeout time.Duration, change Change) (written bool, err error) {
+func (r record) Update(ctx context.Context, timeout time.Duration, change store.Change) (written bool, err error) {
 	deadline := time.Now().Add(timeout)
 	for attempt := 1; ; attempt++ {
 		started := time.Now()
@@ -79,17 +81,17 @@ func (r record) Update(ctx context.Context, timeout time.Duration, change Change
 			return false, err
 		}
 		pieces, err := change(old)
-		if err != nil || !needsWrite(old, pieces) {
+		if err != nil || !store.NeedsWrite(old, pieces) {
 			return false, err
 		}
-		if sizeOf(pieces) > maxRecordSize {
+		if store.SizeOf(pieces) > maxRecordSize {
 			return false, r.server.describe(errors.New("the result is larger than the server's size limit of 512 MB"))
 		}
 		if written, err := r.commit(ctx, version, bytes.Join(pieces, nil), max(timeout, minResendTime)); written || err != nil {
 			return written, err
 		}
 		if time.Now().After(deadline) {
-			return false, fmt.Errorf("%w after %v: other writers kept changing %s", ErrTimeout, timeout, r.key)
+			return false, fmt.Errorf("%w after %v: other writers kept changing %s", store.ErrTimeout, timeout, r.key)
 		}
 		// Rivals take about as long as we did, so that is the unit of waiting.
 		if !backOff(ctx, attempt, min(time.Since(started), time.Until(deadline))) {

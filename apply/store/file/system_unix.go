@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package store
+package file
 
 import (
 	"errors"
@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/stateup/stateup/apply/store"
 )
 
 // neverBlock keeps open from waiting on a named pipe.
@@ -17,12 +19,12 @@ const neverBlock = syscall.O_NONBLOCK
 func fileNumber(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
 
 // mapFile returns nil where the file system cannot map.
-func mapFile(file *os.File, size int) *Snapshot {
+func mapFile(file *os.File, size int) *store.Snapshot {
 	data, err := unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED|mapAtOnce)
 	if err != nil {
 		return nil
 	}
-	return &Snapshot{Bytes: data, release: func() { _ = unix.Munmap(data) }}
+	return &store.Snapshot{Bytes: data, Release: func() { _ = unix.Munmap(data) }}
 }
 
 func syncFolder(folder string) error {

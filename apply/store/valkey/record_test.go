@@ -1,4 +1,4 @@
-package store_test
+package valkey_test
 
 import (
 	"encoding/json"
@@ -6,23 +6,24 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stateup/stateup/apply/store/storetest"
 	"github.com/stateup/stateup/scripts/testkit"
 )
 
 func TestRecordOfFormat1Opens(t *testing.T) {
 	server := testkit.StartServer(t)
 	var fields map[string]string
-	testkit.Check(t, json.Unmarshal(testkit.Must(os.ReadFile("../../testdata/formats/record-v1.json")), &fields))
+	testkit.Check(t, json.Unmarshal(testkit.Must(os.ReadFile("../../../testdata/formats/record-v1.json")), &fields))
 	for field, value := range fields {
 		server.Do("HSET", "stateup:a/b", field, value)
 	}
-	state := openStore(t, server.URL()).State(name("@a/b"))
-	mustHold(t, state, `{"n": 41}`)
+	state := openStore(t, server.URL()).State(storetest.Name("@a/b"))
+	storetest.MustHold(t, state, `{"n": 41}`)
 
 	// Its old token is forgotten, and the new ones are kept.
-	mustWrite(t, state, setTo("1"))
+	storetest.MustWrite(t, state, storetest.SetTo("1"))
 	first := server.Do("HGET", "stateup:a/b", "version")
-	mustWrite(t, state, increment)
+	storetest.MustWrite(t, state, storetest.Increment)
 	for field, want := range map[string]string{"done:" + fields["version"]: ":0", "log:1": ":0", "done:" + first: ":1"} {
 		if got := server.Do("HEXISTS", "stateup:a/b", field); got != want {
 			t.Errorf("HEXISTS %s is %s", field, got)
@@ -35,7 +36,7 @@ func TestForeignRecordsAreRefused(t *testing.T) {
 	server.Do("HSET", "stateup:newer", "format", "2", "version", "v", "state", "1")
 	server.Do("SET", "stateup:string", "1")
 	for text, want := range map[string]string{"@newer": "not a record of format 1", "@string": "WRONGTYPE"} {
-		written, err := openStore(t, server.URL()).State(name(text)).Update(t.Context(), 0, increment)
+		written, err := openStore(t, server.URL()).State(storetest.Name(text)).Update(t.Context(), 0, storetest.Increment)
 		if written || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: written is %v, and the error %v", text, written, err)
 		}

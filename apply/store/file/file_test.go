@@ -1,4 +1,4 @@
-package store_test
+package file_test
 
 import (
 	"os"
@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/apply/store/file"
+	"github.com/stateup/stateup/apply/store/storetest"
 	"github.com/stateup/stateup/scripts/testkit"
 )
 
@@ -18,11 +20,11 @@ func TestStateChangedInPlaceIsAnError(t *testing.T) {
 	for what, use := range map[string]store.Change{
 		"reading it": func(old []byte) ([][]byte, error) { return [][]byte{{old[len(old)-1]}}, nil },
 		"writing it": func(old []byte) ([][]byte, error) { return [][]byte{old[1:]}, nil },
-		"neither":    setTo("new"),
+		"neither":    storetest.SetTo("new"),
 	} {
 		d := testkit.NewDir(t)
 		d.Write("s", strings.Repeat("x", 1<<20))
-		written, err := store.File(d.File("s")).Update(t.Context(), 0, func(old []byte) ([][]byte, error) {
+		written, err := file.File(d.File("s")).Update(t.Context(), 0, func(old []byte) ([][]byte, error) {
 			testkit.Check(t, os.Truncate(d.File("s"), 1))
 			return use(old)
 		})
@@ -38,12 +40,12 @@ func TestLinkIsFollowedFromWhereItReallyIs(t *testing.T) {
 	testkit.Check(t, os.MkdirAll(d.File("real/inner"), 0o755))
 	testkit.Check(t, os.Symlink("real/inner", d.File("alias")))
 	testkit.Check(t, os.Symlink("../state", d.File("real/inner/dangling")))
-	mustWrite(t, store.File(d.File("alias/dangling")), increment)
+	storetest.MustWrite(t, file.File(d.File("alias/dangling")), storetest.Increment)
 	d.Holds("real/state", "1")
 	d.Holds("real/state.lock", "")
 
 	testkit.Check(t, os.Symlink("loop", d.File("loop")))
-	if _, err := store.File(d.File("loop")).Update(t.Context(), 0, increment); err == nil {
+	if _, err := file.File(d.File("loop")).Update(t.Context(), 0, storetest.Increment); err == nil {
 		t.Error("a loop of links was accepted")
 	}
 }
