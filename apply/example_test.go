@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/store"
 	"github.com/stateup/stateup/apply/store/file"
 )
 
@@ -37,19 +38,20 @@ func Example_file() {
 	path := filepath.Join(folder, "state.json")
 
 	documents, _ := apply.Parse("click", []byte(`{"clicks": {"$int.add": 1}}`), apply.ParseOptions{})
-	written, err := file.File(path).Update(context.Background(), time.Minute, func(old []byte) ([][]byte, error) {
-		state, err := apply.Open(path, old, time.Now())
+	outcome, err := file.New(path).Update(context.Background(), time.Minute, func(old store.Version) (store.Write, error) {
+		state, err := apply.Open(path, old.Bytes, time.Now())
 		if err != nil {
-			return nil, err
+			return store.Write{}, err
 		}
 		if _, err := state.Apply(documents, apply.Options{}); err != nil {
-			return nil, err
+			return store.Write{}, err
 		}
 		fmt.Println("clicks:", state.Get(apply.Path{"clicks"}))
-		return state.Render(apply.Layout{})
+		text, err := state.Render(apply.Layout{})
+		return store.Write{Pieces: text}, err
 	})
-	fmt.Println(written, err)
+	fmt.Println(outcome, err)
 	// Output:
 	// clicks: 1
-	// true <nil>
+	// written <nil>
 }

@@ -5,6 +5,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/stateup/stateup/apply/store"
 )
 
 const (
@@ -43,7 +45,7 @@ func startReading(name string, open func() (io.ReadCloser, error)) *backlog {
 		for buffer, more := make([]byte, readSize), true; more; {
 			n, err := input.Read(buffer)
 			if !errors.Is(err, io.EOF) {
-				err = cannot("read "+name, err)
+				err = store.Failed("cannot read "+name, err)
 			}
 			more = b.add(buffer[:n], err)
 		}

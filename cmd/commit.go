@@ -48,46 +48,36 @@ func (c *commit) execute(documents []apply.Document) (result outcome, err error)
 		return result, err
 	}
 	c.from.missingIsEmpty = c.from.missingIsEmpty || c.inPlace()
-	// The result aliases the snapshot, which must last until that is written.
-	var snapshot *store.Snapshot
-	defer func() { snapshot.Close() }()
-	readsOnce := c.from.readsOnce()
-	if readsOnce { // so as not to hold a lock while waiting for input
-		if snapshot, err = c.snapshot(c.from); err != nil {
-			return result, err
+	err = c.viewBytes(c.from, func(source []byte) error {
+		if c.dryRun || c.to.isStream() {
+			text, err := c.transform(source, documents, &result)
+			return cmp.Or(err, c.print(text...))
 		}
-	}
-	produce := func([]byte) (text [][]byte, err error) {
-		if !readsOnce { // under FILE's lock, for FILE may be STATE itself
-			snapshot.Close()
-			if snapshot, err = c.snapshot(c.from); err != nil {
-				return nil, err
+		return c.write(func(old []byte) ([][]byte, error) {
+			if !c.from.readsOnce() && c.from.state.Identity() == c.to.state.Identity() {
+				source = old
 			}
-		}
-		return c.transform(snapshot.Bytes, documents, &result)
-	}
-	if !c.dryRun && !c.to.isStream() {
-		err = c.write(produce)
-		return result, err
-	}
-	text, err := produce(nil)
-	return result, cmp.Or(err, c.print(text...))
+			return c.transform(source, documents, &result)
+		})
+	})
+	return result, err
 }
 
 // write runs a change on the destination, and keeps the guard told.
-func (c *commit) write(change store.Change) error {
+func (c *commit) write(change func(old []byte) ([][]byte, error)) error {
 	c.log.showProgress("waiting for the lock on " + c.to.name)
 	writing := false
-	written, err := c.to.state.Update(c.guard.ctx, c.lockTimeout, func(old []byte) ([][]byte, error) {
-		pieces, err := change(old)
+	stored, err := c.to.state.Update(c.guard.ctx, c.lockTimeout, func(old store.Version) (store.Write, error) {
+		pieces, err := change(old.Bytes)
 		if pieces != nil && !writing {
 			c.guard.catch()
 			c.guard.writing.Lock()
 			writing = true
 		}
 		c.log.showProgress("writing " + c.to.name)
-		return pieces, err
+		return store.Write{Pieces: pieces}, err
 	})
+	written := stored != store.NotWritten
 	c.log.progress.stop()
 	if !writing {
 		c.guard.writing.Lock()

@@ -1,13 +1,9 @@
 package cmd
 
 import (
-	"cmp"
-	"sync"
-
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
-	"github.com/stateup/stateup/apply/store/file"
 )
 
 type diffOptions struct{ explain, exitCode bool }
@@ -34,33 +30,22 @@ func runDiff(s *session, o *diffOptions, args []string) error {
 	if args[0] == standardStream && args[1] == standardStream {
 		return usageError("standard input can be read only once")
 	}
-	var states [2]*apply.State
-	var failures [2]error
-	var opening sync.WaitGroup
-	now := s.now()
-	for i, arg := range args {
-		l, err := s.locate(arg)
-		if err != nil {
-			return err
-		}
-		snapshot, err := s.snapshot(l)
-		if err != nil {
-			return err
-		}
-		defer snapshot.Close()
-		defer opening.Wait()
-		opening.Go(func() {
-			failures[i] = file.CatchFaults(func() (err error) {
-				states[i], err = apply.Open(l.name, snapshot.Bytes, now)
-				return err
-			})
-		})
+	older, err := s.locate(args[0])
+	if err != nil {
+		return err
 	}
+	newer, err := s.locate(args[1])
+	if err != nil {
+		return err
+	}
+	return s.view(older, func(from *apply.State) error {
+		return s.view(newer, func(to *apply.State) error { return printDiff(s, o, from, to) })
+	})
+}
+
+func printDiff(s *session, o *diffOptions, from, to *apply.State) error {
 	s.log.showProgress("comparing")
-	if opening.Wait(); failures != [2]error{} {
-		return cmp.Or(failures[0], failures[1])
-	}
-	update, changes, err := apply.Diff(states[0], states[1])
+	update, changes, err := apply.Diff(from, to)
 	switch {
 	case err != nil:
 	case o.explain:

@@ -3,7 +3,6 @@ package cmd
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 	"syscall"
 
@@ -37,18 +36,6 @@ func usageError(format string, args ...any) error {
 
 // errNo is the answer "no", which needs no message.
 var errNo = statusError{errors.New("no"), exitNo}
-
-// cannot words a failed read or write, without the system call's own name and
-// path. It returns nil for nil.
-func cannot(doing string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	if err != nil {
-		return fmt.Errorf("cannot %s: %w", doing, err)
-	}
-	return nil
-}
 
 // finish turns the outcome of a run into a message and an exit status.
 func (s *session) finish(verb *cobra.Command, err error) int {

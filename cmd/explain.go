@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/store"
 )
 
 // The terminal's codes for colours.
@@ -48,5 +49,5 @@ func (s *session) printChanges(to io.Writer, changes []apply.Change) error {
 		}
 		out.WriteString(line + "\n")
 	}
-	return cannot("print", out.Flush())
+	return store.Failed("cannot print", out.Flush())
 }

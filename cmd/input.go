@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/store"
 )
 
 func isInline(arg string) bool {
@@ -44,7 +45,7 @@ func (s *session) openUpdates(arg string) (io.ReadCloser, error) {
 func (s *session) openSource(arg string) (io.ReadCloser, error) {
 	if arg != standardStream {
 		file, err := os.Open(arg)
-		return file, cannot("read "+arg, err)
+		return file, store.Failed("cannot read "+arg, err)
 	}
 	if file, ok := s.stdin.(*os.File); ok {
 		return file, nil
@@ -82,7 +83,7 @@ func readAll(name string, input io.Reader, limit int) ([]byte, error) {
 		switch {
 		case err == nil:
 		case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
-			return nil, cannot("read "+name, err)
+			return nil, store.Failed("cannot read "+name, err)
 		case len(parts) == 1:
 			return parts[0], nil
 		default:
@@ -106,7 +107,7 @@ func (s *session) readUpdates(args []string, options apply.ParseOptions) ([]appl
 			s.log.showProgress("reading " + name)
 		}
 		data, err := readAll(name, input, left)
-		if err := cmp.Or(err, cannot("read "+name, input.Close())); err != nil {
+		if err := cmp.Or(err, store.Failed("cannot read "+name, input.Close())); err != nil {
 			return nil, err
 		}
 		documents, err := apply.Parse(name, data, options)

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/store"
 )
 
 // logger writes warnings and errors to standard error, one line each.
@@ -38,7 +39,7 @@ func (l *logger) warn(warnings ...apply.Warning) error {
 			out.WriteString("stateup: warning: " + oneLine(w.String()) + "\n")
 		}
 	}
-	return cannot("print", out.Flush())
+	return store.Failed("cannot print", out.Flush())
 }
 
 // failedCommand is a warning that stopped the call.

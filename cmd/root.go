@@ -12,11 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
-	"github.com/stateup/stateup/apply/store/file"
 )
 
 // Version is the newest heading of CHANGELOG.md.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // Run runs one command line and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -26,11 +25,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	s.collectAsUsual = collectLate()
 	root := newRoot(s, args)
 	root.SetArgs(protectNegativeNumbers(root, args))
-	var ran *cobra.Command
-	err := file.CatchFaults(func() (err error) {
-		ran, err = root.ExecuteC()
-		return err
-	})
+	ran, err := root.ExecuteC()
 	return s.finish(ran, err)
 }
 

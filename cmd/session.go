@@ -91,7 +91,7 @@ func (s *session) print(pieces ...[]byte) error {
 	s.log.progress.stop()
 	for _, piece := range pieces {
 		if _, err := s.stdout.Write(piece); err != nil {
-			return cannot("print", err)
+			return store.Failed("cannot print", err)
 		}
 	}
 	return nil

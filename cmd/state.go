@@ -1,12 +1,11 @@
 package cmd
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
@@ -30,7 +29,7 @@ func (l location) isStream() bool { return l.state == nil }
 
 // readsOnce reports whether l is standard input, a pipe such as <(...), or a device.
 func (l location) readsOnce() bool {
-	if _, isFile := l.state.(file.File); !isFile {
+	if l.isStream() || strings.HasPrefix(l.name, "@") {
 		return l.isStream()
 	}
 	info, err := os.Stat(l.name)
@@ -66,7 +65,7 @@ func (s *session) parseLocation(arg string) (location, error) {
 	case isInline(arg) && strings.ContainsAny(arg, `":`):
 		return location{}, usageError("STATE looks like JSON; name the state first, and then the update")
 	}
-	return location{name: arg, state: file.File(arg)}, nil
+	return location{name: arg, state: file.New(arg)}, nil
 }
 
 func (s *session) isStdout(path string) bool {
@@ -106,33 +105,34 @@ func defaultStore() (string, error) {
 	return filepath.Join(home, ".local", "state", "stateup"), err
 }
 
-// snapshot reads a state without its lock.
-func (s *session) snapshot(l location) (*store.Snapshot, error) {
+// viewBytes reads a state without its lock.
+func (s *session) viewBytes(l location, use func([]byte) error) error {
 	if l.readsOnce() {
 		data, err := s.readStream(l)
-		if err == nil && apply.IsBlank(data) && l.name != os.DevNull {
-			err = fmt.Errorf("the state in %s is empty; did the command that writes it fail? For an empty state, pass {}", l.name)
+		if err != nil {
+			return err
 		}
-		return &store.Snapshot{Bytes: data}, err
+		if apply.IsBlank(data) && l.name != os.DevNull {
+			return fmt.Errorf("the state in %s is empty; did the command that writes it fail? For an empty state, pass {}", l.name)
+		}
+		return use(data)
 	}
-	snapshot, err := l.state.Read(s.guard.ctx)
-	if l.missingIsEmpty && errors.Is(err, fs.ErrNotExist) {
-		return &store.Snapshot{}, nil
-	}
-	return snapshot, err
+	return l.state.View(s.guard.ctx, func(version store.Version) error {
+		if !version.Exists && !l.missingIsEmpty {
+			return store.Failed("cannot open "+l.name, syscall.ENOENT)
+		}
+		return use(version.Bytes)
+	})
 }
 
 // view opens a state for as long as use runs.
 func (s *session) view(l location, use func(*apply.State) error) error {
-	snapshot, err := s.snapshot(l)
-	if err != nil {
-		return err
-	}
-	defer snapshot.Close()
-	s.log.showProgress("reading " + l.name)
-	state, err := apply.Open(l.name, snapshot.Bytes, s.now())
-	if err != nil {
-		return err
-	}
-	return use(state)
+	return s.viewBytes(l, func(data []byte) error {
+		s.log.showProgress("reading " + l.name)
+		state, err := apply.Open(l.name, data, s.now())
+		if err != nil {
+			return err
+		}
+		return use(state)
+	})
 }

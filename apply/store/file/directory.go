@@ -26,7 +26,7 @@ func relativePath(name store.Name) string {
 }
 
 func (d directory) State(name store.Name) store.State {
-	return namedFile{File(string(d) + string(filepath.Separator) + filepath.FromSlash(relativePath(name)))}
+	return namedFile{state(string(d) + string(filepath.Separator) + filepath.FromSlash(relativePath(name)))}
 }
 
 func (directory) Close() {}
@@ -65,14 +65,14 @@ func (d directory) list(folder, prefix string) (names []store.Name, err error) {
 	return names, nil
 }
 
-// namedFile is a File whose folders the first write creates.
-type namedFile struct{ File }
+// namedFile is a file whose folders the first write creates.
+type namedFile struct{ state }
 
-func (f namedFile) Update(ctx context.Context, timeout time.Duration, change store.Change) (bool, error) {
-	if err := makeFolder(folderOf(string(f.File))); err != nil {
-		return false, store.Failed("cannot create the folder of "+string(f.File), err)
+func (f namedFile) Update(ctx context.Context, timeout time.Duration, change store.Change) (store.Outcome, error) {
+	if err := makeFolder(folderOf(string(f.state))); err != nil {
+		return store.NotWritten, store.Failed("cannot create the folder of "+string(f.state), err)
 	}
-	return f.File.Update(ctx, timeout, change)
+	return f.state.Update(ctx, timeout, change)
 }
 
 // makeFolder is os.MkdirAll that also makes each new folder survive a power cut.

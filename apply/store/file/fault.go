@@ -7,9 +7,9 @@ import (
 
 var errChangedUnderUs = errors.New("the state changed while it was being read: another program wrote to it in place, without the lock")
 
-// CatchFaults runs use, and turns the fault from a mapped file that somebody
+// catchFaults runs use, and turns the fault from a mapped file that somebody
 // has truncated into an error. It covers only the calling goroutine.
-func CatchFaults(use func() error) (err error) {
+func catchFaults(use func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -17,28 +17,90 @@ import (
 	"github.com/stateup/stateup/apply/store"
 )
 
-// File is the state in the file at this path. Writers take an exclusive flock
+// state is the state in the file at this path. Writers take an exclusive flock
 // on the file of the same name plus ".lock", so other programs can cooperate.
-type File string
+type state string
+
+// New returns the state in the file at path.
+func New(path string) store.State { return state(path) }
+
+// Output returns the file at path as the destination of a result that was made
+// from the file at sourcePath, which is empty if the source is not a file.
+func Output(path, sourcePath string) store.State { return state(path) }
+
+// contents is an open state's bytes, which may be mapped.
+type contents struct {
+	store.Version
+	release func()
+}
+
+func (c *contents) close() {
+	if c.release != nil {
+		c.release()
+	}
+}
 
 // mapFrom is the size from which mapping a file beats reading it.
 const mapFrom = 128 << 10
 
 // Path returns the file's path. The states in a directory have this method too.
-func (f File) Path() string { return string(f) }
+func (f state) Path() string { return string(f) }
 
-// Read implements State.
-func (f File) Read(context.Context) (*store.Snapshot, error) {
+func (f state) View(_ context.Context, read func(store.Version) error) error {
 	file, info, err := openState(string(f), os.O_RDONLY)
+	if errors.Is(err, fs.ErrNotExist) {
+		return read(store.Version{})
+	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer file.Close()
-	return load(file, info)
+	loaded, err := load(file, info)
+	if err != nil {
+		return err
+	}
+	defer loaded.close()
+	return catchFaults(func() error { return read(loaded.Version) })
 }
 
-// Stamp implements State.
-func (f File) Stamp(context.Context) (string, error) {
+func (f state) Identity() string {
+	path, _, err := resolve(string(f))
+	if err != nil {
+		path = string(f)
+	}
+	if folder, err := filepath.EvalSymlinks(folderOf(path)); err == nil {
+		path = filepath.Join(folder, filepath.Base(path))
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	return path
+}
+
+func (f state) Delete(ctx context.Context, timeout time.Duration) (store.Outcome, error) {
+	path, seen, err := resolve(string(f))
+	if err != nil || seen == nil {
+		return store.NotWritten, err
+	}
+	unlock, err := lock(ctx, path, seen, timeout)
+	if err != nil {
+		return store.NotWritten, err
+	}
+	defer unlock()
+	err = os.Remove(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return store.NotWritten, nil
+	}
+	if err != nil {
+		return store.NotWritten, store.Failed("cannot remove "+path, err)
+	}
+	if err := syncFolder(folderOf(path)); err != nil {
+		return store.Unknown, store.Failed(path+" was removed, but may come back after a power cut: cannot sync its directory", err)
+	}
+	return store.Written, nil
+}
+
+func (f state) Stamp(context.Context) (string, error) {
 	info, err := os.Stat(string(f))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
@@ -56,23 +118,22 @@ func (f File) Stamp(context.Context) (string, error) {
 	return fmt.Sprint(fileNumber(info), info.Size(), info.ModTime().UnixNano()), nil
 }
 
-// Update implements State.
-func (f File) Update(ctx context.Context, timeout time.Duration, change store.Change) (written bool, err error) {
+func (f state) Update(ctx context.Context, timeout time.Duration, change store.Change) (outcome store.Outcome, err error) {
 	path, seen, err := resolve(string(f))
 	if err != nil {
-		return false, err
+		return store.NotWritten, err
 	}
 	// Freeing the old version can take a while, so it comes after the unlock.
-	old := &store.Snapshot{} // no bytes, unless there is a state
-	defer func() { old.Close() }()
+	old := &contents{} // no bytes, unless there is a state
+	defer func() { old.close() }()
 	unlock, err := lock(ctx, path, seen, timeout)
 	if err != nil {
-		return false, err
+		return store.NotWritten, err
 	}
 	defer unlock()
 	next := replacement{path: path, temporary: temporaryFor(path)}
 	if err := next.clearLeftover(); err != nil {
-		return false, err
+		return store.NotWritten, err
 	}
 
 	// Only now, for the writer before us has replaced what was there. Opening
@@ -80,20 +141,22 @@ func (f File) Update(ctx context.Context, timeout time.Duration, change store.Ch
 	next.old, next.oldInfo, err = openState(path, os.O_RDWR)
 	if err == nil {
 		defer next.old.Close()
-		if old, err = load(next.old, next.oldInfo); err != nil {
-			return false, err
+		loaded, err := load(next.old, next.oldInfo)
+		if err != nil {
+			return store.NotWritten, err
 		}
+		old = loaded
 	} else if !errors.Is(err, fs.ErrNotExist) {
-		return false, err
+		return store.NotWritten, err
 	}
-	err = CatchFaults(func() error {
-		pieces, err := change(old.Bytes)
-		if err == nil && store.NeedsWrite(old.Bytes, pieces) {
-			written, err = next.commit(ctx, pieces)
+	err = catchFaults(func() error {
+		write, err := change(old.Version)
+		if err == nil && write.Changes(old.Version) {
+			outcome, err = next.commit(ctx, write.Pieces)
 		}
 		return err
 	})
-	return written, err
+	return outcome, err
 }
 
 // resolve follows links, a dangling last one too, so that every name of a state
@@ -169,7 +232,7 @@ func openState(path string, access int) (*os.File, fs.FileInfo, error) {
 	return file, info, nil
 }
 
-func load(file *os.File, info fs.FileInfo) (*store.Snapshot, error) {
+func load(file *os.File, info fs.FileInfo) (*contents, error) {
 	if info.Size() >= mapFrom {
 		if mapped := mapFile(file, int(info.Size())); mapped != nil {
 			return mapped, nil
@@ -179,5 +242,5 @@ func load(file *os.File, info fs.FileInfo) (*store.Snapshot, error) {
 	if _, err := io.ReadFull(file, data); err != nil {
 		return nil, store.Failed("cannot read "+file.Name(), err)
 	}
-	return &store.Snapshot{Bytes: data}, nil
+	return &contents{Version: store.Version{Bytes: data, Exists: true}}, nil
 }

@@ -18,18 +18,20 @@ func TestStateChangedInPlaceIsAnError(t *testing.T) {
 		t.Skip("files are not mapped on Windows")
 	}
 	for what, use := range map[string]store.Change{
-		"reading it": func(old []byte) ([][]byte, error) { return [][]byte{{old[len(old)-1]}}, nil },
-		"writing it": func(old []byte) ([][]byte, error) { return [][]byte{old[1:]}, nil },
+		"reading it": func(old store.Version) (store.Write, error) {
+			return storetest.Pieces([]byte{old.Bytes[len(old.Bytes)-1]})
+		},
+		"writing it": func(old store.Version) (store.Write, error) { return storetest.Pieces(old.Bytes[1:]) },
 		"neither":    storetest.SetTo("new"),
 	} {
 		d := testkit.NewDir(t)
 		d.Write("s", strings.Repeat("x", 1<<20))
-		written, err := file.File(d.File("s")).Update(t.Context(), 0, func(old []byte) ([][]byte, error) {
+		outcome, err := file.New(d.File("s")).Update(t.Context(), 0, func(old store.Version) (store.Write, error) {
 			testkit.Check(t, os.Truncate(d.File("s"), 1))
 			return use(old)
 		})
-		if written || err == nil || len(d.Temporaries()) > 0 {
-			t.Errorf("%s: written is %v, and the error %v", what, written, err)
+		if outcome != store.NotWritten || err == nil || len(d.Temporaries()) > 0 {
+			t.Errorf("%s: the outcome is %v, and the error %v", what, outcome, err)
 		}
 		d.Holds("s", "x")
 	}
@@ -40,12 +42,12 @@ func TestLinkIsFollowedFromWhereItReallyIs(t *testing.T) {
 	testkit.Check(t, os.MkdirAll(d.File("real/inner"), 0o755))
 	testkit.Check(t, os.Symlink("real/inner", d.File("alias")))
 	testkit.Check(t, os.Symlink("../state", d.File("real/inner/dangling")))
-	storetest.MustWrite(t, file.File(d.File("alias/dangling")), storetest.Increment)
+	storetest.MustWrite(t, file.New(d.File("alias/dangling")), storetest.Increment)
 	d.Holds("real/state", "1")
 	d.Holds("real/state.lock", "")
 
 	testkit.Check(t, os.Symlink("loop", d.File("loop")))
-	if _, err := file.File(d.File("loop")).Update(t.Context(), 0, storetest.Increment); err == nil {
+	if _, err := file.New(d.File("loop")).Update(t.Context(), 0, storetest.Increment); err == nil {
 		t.Error("a loop of links was accepted")
 	}
 }

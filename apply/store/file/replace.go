@@ -47,33 +47,33 @@ func (r *replacement) clearLeftover() error {
 	return nil
 }
 
-func (r *replacement) commit(ctx context.Context, pieces [][]byte) (written bool, err error) {
+func (r *replacement) commit(ctx context.Context, pieces [][]byte) (outcome store.Outcome, err error) {
 	file, err := os.OpenFile(r.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, creationMode(r.oldInfo))
 	if err != nil {
-		return false, cannotCreateBeside(r.path, err)
+		return store.NotWritten, cannotCreateBeside(r.path, err)
 	}
 	defer func() {
-		if !written {
+		if outcome == store.NotWritten {
 			_ = os.Remove(r.temporary) // failing that, the next writer does
 		}
 	}()
 	// Some file systems report a lost write only at close.
 	if err, closeErr := r.fill(ctx, file, pieces), file.Close(); err != nil || closeErr != nil {
-		return false, store.Failed("cannot write "+r.path, cmp.Or(err, closeErr))
+		return store.NotWritten, store.Failed("cannot write "+r.path, cmp.Or(err, closeErr))
 	}
 	if err := cmp.Or(r.closeOld(), context.Cause(ctx)); err != nil {
-		return false, store.Failed("cannot write "+r.path, err)
+		return store.NotWritten, store.Failed("cannot write "+r.path, err)
 	}
 	if err := robustio.Rename(r.temporary, r.path); errors.Is(err, syscall.EBUSY) {
-		return false, store.Failed("cannot replace "+r.path+", which seems to be mounted by itself (as by docker -v); mount its directory", err)
+		return store.NotWritten, store.Failed("cannot replace "+r.path+", which seems to be mounted by itself (as by docker -v); mount its directory", err)
 	} else if err != nil {
-		return false, store.Failed("cannot replace "+r.path, err)
+		return store.NotWritten, store.Failed("cannot replace "+r.path, err)
 	}
 	// The rename is in the directory, and lasts only once that is synced.
 	if err := syncFolder(folderOf(r.path)); err != nil {
-		return true, store.Failed(r.path+" was written, but may not survive a power cut: cannot sync its directory", err)
+		return store.Unknown, store.Failed(r.path+" was written, but may not survive a power cut: cannot sync its directory", err)
 	}
-	return true, nil
+	return store.Written, nil
 }
 
 func (r *replacement) fill(ctx context.Context, file *os.File, pieces [][]byte) error {

@@ -19,12 +19,12 @@ const neverBlock = syscall.O_NONBLOCK
 func fileNumber(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
 
 // mapFile returns nil where the file system cannot map.
-func mapFile(file *os.File, size int) *store.Snapshot {
+func mapFile(file *os.File, size int) *contents {
 	data, err := unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED|mapAtOnce)
 	if err != nil {
 		return nil
 	}
-	return &store.Snapshot{Bytes: data, Release: func() { _ = unix.Munmap(data) }}
+	return &contents{Version: store.Version{Bytes: data, Exists: true}, release: func() { _ = unix.Munmap(data) }}
 }
 
 func syncFolder(folder string) error {

@@ -5,8 +5,6 @@ import (
 	"os"
 
 	"golang.org/x/sys/windows"
-
-	"github.com/stateup/stateup/apply/store"
 )
 
 const neverBlock = 0
@@ -14,7 +12,7 @@ const neverBlock = 0
 func fileNumber(fs.FileInfo) uint64 { return 0 }
 
 // mapFile declines: a mapped file could not be replaced.
-func mapFile(*os.File, int) *store.Snapshot { return nil }
+func mapFile(*os.File, int) *contents { return nil }
 
 func startWriteBack(*os.File, int, int) {}
 

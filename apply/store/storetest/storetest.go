@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -21,39 +20,63 @@ func Name(text string) store.Name { return testkit.Must(store.ParseName(text)) }
 
 // SetTo is the change that replaces a state by text.
 func SetTo(text string) store.Change {
-	return func([]byte) ([][]byte, error) { return [][]byte{[]byte(text)}, nil }
+	return func(store.Version) (store.Write, error) { return Pieces([]byte(text)) }
 }
 
 // Increment adds one to a state that is a number.
-func Increment(old []byte) ([][]byte, error) {
-	n, _ := strconv.Atoi(string(old))
-	return SetTo(strconv.Itoa(n + 1))(nil)
+func Increment(old store.Version) (store.Write, error) {
+	n, _ := strconv.Atoi(string(old.Bytes))
+	return SetTo(strconv.Itoa(n + 1))(store.Version{})
 }
 
 // MustWrite fails the test unless the change is written.
 func MustWrite(t *testing.T, state store.State, change store.Change) {
 	t.Helper()
-	if written, err := state.Update(t.Context(), time.Minute, change); !written || err != nil {
-		t.Errorf("written is %v, and the error %v", written, err)
+	if outcome, err := state.Update(t.Context(), time.Minute, change); outcome != store.Written || err != nil {
+		t.Errorf("the outcome is %v, and the error %v", outcome, err)
 	}
 }
 
 // MustHold fails the test unless the state is want.
 func MustHold(t *testing.T, state store.State, want string) {
 	t.Helper()
-	snapshot, err := state.Read(t.Context())
-	testkit.Check(t, err)
-	defer snapshot.Close()
-	if string(snapshot.Bytes) != want {
-		t.Errorf("the state is %.100q, want %.100q", snapshot.Bytes, want)
+	var got string
+	testkit.Check(t, state.View(t.Context(), func(version store.Version) error {
+		got = string(version.Bytes)
+		return nil
+	}))
+	if got != want {
+		t.Errorf("the state is %.100q, want %.100q", got, want)
+	}
+}
+
+// Pieces is the result of a change that writes these pieces.
+func Pieces(pieces ...[]byte) (store.Write, error) { return store.Write{Pieces: pieces}, nil }
+
+func mustBeMissing(t *testing.T, state store.State) {
+	t.Helper()
+	missing := false
+	testkit.Check(t, state.View(t.Context(), func(version store.Version) error {
+		missing = !version.Exists && len(version.Bytes) == 0
+		return nil
+	}))
+	if !missing {
+		t.Error("there is a state")
 	}
 }
 
 // Run tests the contract of [store.State] and [store.Store] on an empty store.
 func Run(t *testing.T, s store.Store) {
+	t.Run("identity", func(t *testing.T) {
+		one, same, other := s.State(Name("@one")), s.State(Name("@one")), s.State(Name("@other"))
+		if one.Identity() != same.Identity() || one.Identity() == other.Identity() {
+			t.Errorf("the identities are %q, %q and %q", one.Identity(), same.Identity(), other.Identity())
+		}
+	})
 	t.Run("list", func(t *testing.T) { testList(t, s) })
 	for rule, test := range map[string]func(*testing.T, store.State){
 		"create": testCreate, "no-write": testNoWrite, "race": testRace, "timeout": testTimeout, "stamp": testStamp,
+		"delete": testDelete,
 	} {
 		t.Run(rule, func(t *testing.T) { test(t, s.State(Name("@t/"+rule))) })
 	}
@@ -81,20 +104,18 @@ func testList(t *testing.T, s store.Store) {
 }
 
 func testCreate(t *testing.T, state store.State) {
-	if _, err := state.Read(t.Context()); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("reading nothing gave %v", err)
-	}
+	mustBeMissing(t, state)
 	large := string(bytes.Repeat([]byte("\x00\xff\r\n"), 2<<20))
-	for i, next := range []string{"", large} {
-		MustWrite(t, state, func(old []byte) ([][]byte, error) {
-			if (old == nil) != (i == 0) {
+	for i, next := range []string{"small", large} {
+		MustWrite(t, state, func(old store.Version) (store.Write, error) {
+			if old.Exists != (i > 0) {
 				t.Errorf("write %d found %#v", i, old)
 			}
-			return SetTo(next)(nil)
+			return SetTo(next)(store.Version{})
 		})
 		MustHold(t, state, next)
 	}
-	MustWrite(t, state, func(old []byte) ([][]byte, error) { return [][]byte{old[1:], nil, old[:1]}, nil })
+	MustWrite(t, state, func(old store.Version) (store.Write, error) { return Pieces(old.Bytes[1:], nil, old.Bytes[:1]) })
 	MustHold(t, state, large[1:]+large[:1])
 }
 
@@ -103,21 +124,23 @@ func testNoWrite(t *testing.T, state store.State) {
 	refusal := errors.New("refused")
 	for want, changes := range map[error][]store.Change{
 		nil: {
-			func([]byte) ([][]byte, error) { return nil, nil },
-			func([]byte) ([][]byte, error) { return [][]byte{[]byte("sa"), []byte("me")}, nil },
+			func(store.Version) (store.Write, error) { return Pieces() },
+			func(store.Version) (store.Write, error) { return Pieces([]byte("sa"), []byte("me")) },
 		},
-		refusal: {func([]byte) ([][]byte, error) { return [][]byte{[]byte("other")}, refusal }},
+		refusal: {func(store.Version) (store.Write, error) {
+			return store.Write{Pieces: [][]byte{[]byte("other")}}, refusal
+		}},
 	} {
 		for _, change := range changes {
-			if written, err := state.Update(t.Context(), 0, change); written || !errors.Is(err, want) {
-				t.Errorf("written is %v, and the error %v", written, err)
+			if outcome, err := state.Update(t.Context(), 0, change); outcome != store.NotWritten || !errors.Is(err, want) {
+				t.Errorf("the outcome is %v, and the error %v", outcome, err)
 			}
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if written, err := state.Update(ctx, 0, func([]byte) ([][]byte, error) { cancel(); return SetTo("other")(nil) }); written || err == nil {
-		t.Errorf("once called off, written is %v, and the error %v", written, err)
+	if outcome, err := state.Update(ctx, 0, func(store.Version) (store.Write, error) { cancel(); return SetTo("other")(store.Version{}) }); outcome != store.NotWritten || err == nil {
+		t.Errorf("once called off, the outcome is %v, and the error %v", outcome, err)
 	}
 	MustHold(t, state, "same")
 }
@@ -134,14 +157,14 @@ func testRace(t *testing.T, state store.State) {
 // Two updates overlap, and neither may wait: exactly one gets in.
 func testTimeout(t *testing.T, state store.State) {
 	var wins atomic.Int32
-	count := func(written bool, err error) {
-		if written {
+	count := func(outcome store.Outcome, err error) {
+		if outcome == store.Written {
 			wins.Add(1)
 		} else if !errors.Is(err, store.ErrTimeout) {
 			t.Errorf("the loser's error is %v", err)
 		}
 	}
-	count(state.Update(t.Context(), 0, func(old []byte) ([][]byte, error) {
+	count(state.Update(t.Context(), 0, func(old store.Version) (store.Write, error) {
 		count(state.Update(t.Context(), 20*time.Millisecond, Increment))
 		return Increment(old)
 	}))
@@ -162,4 +185,16 @@ func testStamp(t *testing.T, state store.State) {
 		seen[stamp] = true
 		MustWrite(t, state, Increment)
 	}
+}
+
+func testDelete(t *testing.T, state store.State) {
+	MustWrite(t, state, SetTo("41"))
+	for _, want := range []store.Outcome{store.Written, store.NotWritten} {
+		if outcome, err := state.Delete(t.Context(), 0); outcome != want || err != nil {
+			t.Errorf("the outcome is %v, want %v, and the error %v", outcome, want, err)
+		}
+		mustBeMissing(t, state)
+	}
+	MustWrite(t, state, Increment)
+	MustHold(t, state, "1")
 }

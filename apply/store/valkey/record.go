@@ -7,7 +7,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"strconv"
 	"time"
 
@@ -56,15 +55,38 @@ func (r record) fetch(ctx context.Context, field string) (version string, value 
 	return version, value, nil
 }
 
-func (r record) Read(ctx context.Context) (*store.Snapshot, error) {
+func (r record) View(ctx context.Context, read func(store.Version) error) error {
 	version, state, err := r.fetch(ctx, "state")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if version == "" {
-		return nil, fmt.Errorf("%s: %w", r.key, fs.ErrNotExist)
+	return read(store.Version{Bytes: state, Exists: version != ""})
+}
+
+func (r record) Identity() string {
+	return fmt.Sprintf("%s/%d/%s", r.server.options.InitAddress[0], r.server.options.SelectDB, r.key)
+}
+
+func (r record) Delete(ctx context.Context, _ time.Duration) (store.Outcome, error) {
+	version, _, err := r.fetch(ctx, "format")
+	if err != nil || version == "" {
+		return store.NotWritten, err
 	}
-	return &store.Snapshot{Bytes: state}, nil
+	client, err := r.server.connect()
+	if err != nil {
+		return store.NotWritten, r.server.describe(err)
+	}
+	removed, err := client.Do(ctx, client.B().Del().Key(r.key).Build()).AsBool()
+	if _, refused := valkey.IsValkeyErr(err); refused {
+		return store.NotWritten, r.server.describe(err)
+	}
+	if err != nil {
+		return store.Unknown, r.server.describe(err)
+	}
+	if !removed {
+		return store.NotWritten, nil
+	}
+	return store.Written, nil
 }
 
 func (r record) Stamp(ctx context.Context) (string, error) {
@@ -72,37 +94,39 @@ func (r record) Stamp(ctx context.Context) (string, error) {
 	return version, err
 }
 
-func (r record) Update(ctx context.Context, timeout time.Duration, change store.Change) (written bool, err error) {
+func (r record) Update(ctx context.Context, timeout time.Duration, change store.Change) (outcome store.Outcome, err error) {
 	deadline := time.Now().Add(timeout)
 	for attempt := 1; ; attempt++ {
 		started := time.Now()
-		version, old, err := r.fetch(ctx, "state")
+		version, state, err := r.fetch(ctx, "state")
 		if err != nil {
-			return false, err
+			return store.NotWritten, err
 		}
-		pieces, err := change(old)
-		if err != nil || !store.NeedsWrite(old, pieces) {
-			return false, err
+		old := store.Version{Bytes: state, Exists: version != ""}
+		write, err := change(old)
+		if err != nil || !write.Changes(old) {
+			return store.NotWritten, err
 		}
-		if store.SizeOf(pieces) > maxRecordSize {
-			return false, r.server.describe(errors.New("the result is larger than the server's size limit of 512 MB"))
+		if write.Size() > maxRecordSize {
+			return store.NotWritten, r.server.describe(errors.New("the result is larger than the server's size limit of 512 MB"))
 		}
-		if written, err := r.commit(ctx, version, bytes.Join(pieces, nil), max(timeout, minResendTime)); written || err != nil {
-			return written, err
+		outcome, err := r.commit(ctx, version, bytes.Join(write.Pieces, nil), max(timeout, minResendTime))
+		if outcome != store.NotWritten || err != nil {
+			return outcome, err
 		}
 		if time.Now().After(deadline) {
-			return false, fmt.Errorf("%w after %v: other writers kept changing %s", store.ErrTimeout, timeout, r.key)
+			return store.NotWritten, fmt.Errorf("%w after %v: other writers kept changing %s", store.ErrTimeout, timeout, r.key)
 		}
 		// Rivals take about as long as we did, so that is the unit of waiting.
 		if !backOff(ctx, attempt, min(time.Since(started), time.Until(deadline))) {
-			return false, context.Cause(ctx)
+			return store.NotWritten, context.Cause(ctx)
 		}
 	}
 }
 
-// commit stores state if the record still has the version. It returns false and
-// no error if it had not, and true with an error if nobody can tell.
-func (r record) commit(ctx context.Context, version string, state []byte, resendTime time.Duration) (written bool, err error) {
+// commit stores state if the record still has the version. It returns NotWritten
+// and no error if it had not.
+func (r record) commit(ctx context.Context, version string, state []byte, resendTime time.Duration) (outcome store.Outcome, err error) {
 	memory := resendTime + tokenMargin
 	arguments := []string{version, rand.Text(), valkey.BinaryString(state), strconv.Itoa(int(memory.Seconds()) + 1)}
 	patience := 2*time.Second + time.Duration(len(state))*time.Second/(4<<20)
@@ -116,10 +140,10 @@ func (r record) commit(ctx context.Context, version string, state []byte, resend
 		if client, err = r.server.connect(); err == nil {
 			var won bool
 			if won, err = r.send(ctx, client, arguments, patience*time.Duration(attempt)); won {
-				return true, nil
+				return store.Written, nil
 			}
 			if err == nil && (!unanswered || time.Since(started) < memory) {
-				return false, nil
+				return store.NotWritten, nil
 			}
 			if err == nil {
 				err = errors.New("it no longer remembers that far back")
@@ -135,9 +159,9 @@ func (r record) commit(ctx context.Context, version string, state []byte, resend
 		backOff(ctx, attempt, 10*time.Millisecond)
 	}
 	if unanswered {
-		return true, fmt.Errorf("the commit was not answered, so its outcome is unknown: %w", r.server.describe(err))
+		return store.Unknown, fmt.Errorf("the commit was not answered, so its outcome is unknown: %w", r.server.describe(err))
 	}
-	return false, r.server.describe(err)
+	return store.NotWritten, r.server.describe(err)
 }
 
 func (r record) send(ctx context.Context, client valkey.Client, arguments []string, patience time.Duration) (won bool, err error) {

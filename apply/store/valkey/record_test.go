@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stateup/stateup/apply/store"
 	"github.com/stateup/stateup/apply/store/storetest"
 	"github.com/stateup/stateup/scripts/testkit"
 )
@@ -36,9 +37,9 @@ func TestForeignRecordsAreRefused(t *testing.T) {
 	server.Do("HSET", "stateup:newer", "format", "2", "version", "v", "state", "1")
 	server.Do("SET", "stateup:string", "1")
 	for text, want := range map[string]string{"@newer": "not a record of format 1", "@string": "WRONGTYPE"} {
-		written, err := openStore(t, server.URL()).State(storetest.Name(text)).Update(t.Context(), 0, storetest.Increment)
-		if written || err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: written is %v, and the error %v", text, written, err)
+		outcome, err := openStore(t, server.URL()).State(storetest.Name(text)).Update(t.Context(), 0, storetest.Increment)
+		if outcome != store.NotWritten || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: the outcome is %v, and the error %v", text, outcome, err)
 		}
 	}
 }
