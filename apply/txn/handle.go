@@ -1,0 +1,98 @@
+package txn
+
+import (
+	"context"
+	"time"
+
+	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/store"
+)
+
+// DefaultLockTimeout is how long a new Handle waits for other writers.
+const DefaultLockTimeout = time.Minute
+
+// Handle is a stored state to read and to change. It is not safe for concurrent
+// use, but any number of handles, in any processes, may share one state.
+type Handle struct {
+	Source
+	// LockTimeout is how long to wait for other writers; 0 tries once.
+	LockTimeout time.Duration
+
+	stored store.State
+}
+
+// New returns a handle on a stored state. name identifies it in messages.
+func New(name string, stored store.State) *Handle {
+	return &Handle{Source: *NewSource(name, stored), LockTimeout: DefaultLockTimeout, stored: stored}
+}
+
+// Commit applies the request under the state's lock, and replaces the state by
+// the result in one atomic step. A missing state is created. Nothing is written
+// if nothing changed, or if every document was skipped.
+func (h *Handle) Commit(ctx context.Context, request Request) (Result, error) {
+	return h.update(ctx, func(old store.Version, result *Result) (store.Write, error) {
+		result.FoundSize = len(old.Bytes)
+		state, err := h.open(old.Bytes, h.Clock())
+		if err != nil {
+			return store.Write{}, err
+		}
+		r := newRun(&h.Source, request, state, old.Bytes, result)
+		if err := r.execute(); err != nil {
+			return store.Write{}, err
+		}
+		return r.commit(old)
+	})
+}
+
+// commit returns what to store for a run that has been executed on old. Here the
+// commit is whole: its time is r.state.Now(), and its documents are those that
+// went through r.accept.
+func (r *run) commit(old store.Version) (store.Write, error) {
+	if !r.goesAhead() {
+		return store.Write{}, nil
+	}
+	if old.Exists && !r.changed() && r.request.Layout == (apply.Layout{}) {
+		return store.Write{}, nil
+	}
+	text, err := r.state.Render(r.request.Layout)
+	return store.Write{Pieces: text}, err
+}
+
+// Replace stores what the request makes of another state, whether or not
+// anything changed. It takes the lock before it reads source, so the two may be
+// the same state.
+func (h *Handle) Replace(ctx context.Context, source *Source, request Request) (Result, error) {
+	return h.update(ctx, func(_ store.Version, result *Result) (store.Write, error) {
+		var err error
+		*result, err = source.Render(ctx, request)
+		write := store.Write{Pieces: [][]byte{result.Text}}
+		result.Text = nil
+		return write, err
+	})
+}
+
+// Delete removes the state and its history, under the lock. If there was no
+// state, the outcome is NotWritten and there is no error.
+func (h *Handle) Delete(ctx context.Context) (store.Outcome, error) {
+	h.OnProgress(Progress{Stage: Writing, Name: h.Name})
+	return h.stored.Delete(ctx, h.LockTimeout)
+}
+
+// update runs change under the lock, each time with an empty result.
+func (h *Handle) update(ctx context.Context, change func(store.Version, *Result) (store.Write, error)) (Result, error) {
+	var result Result
+	h.OnProgress(Progress{Stage: Locking, Name: h.Name})
+	outcome, err := h.stored.Update(ctx, h.LockTimeout, func(old store.Version) (store.Write, error) {
+		result = Result{}
+		write, err := change(old, &result)
+		if err != nil {
+			return store.Write{}, err
+		}
+		if len(write.Pieces) > 0 {
+			h.OnProgress(Progress{Stage: Writing, Name: h.Name})
+		}
+		return write, nil
+	})
+	result.Outcome = outcome
+	return result, err
+}

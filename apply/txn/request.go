@@ -1,0 +1,79 @@
+package txn
+
+import (
+	"iter"
+
+	"github.com/stateup/stateup/apply"
+)
+
+// Batch is documents in slices. It can be ranged over again, and an error is its last item.
+type Batch = iter.Seq2[[]apply.Document, error]
+
+// Request is what to apply to a state, and what to tell of it.
+type Request struct {
+	// Documents are applied in order. They may be left out.
+	Documents Batch
+	// Prepare, if set, sees the state before anything is applied, and returns the
+	// documents to apply in place of Documents. It may be called more than once,
+	// and must keep nothing that it got from the state without copying it.
+	Prepare func(*apply.State) (Batch, error)
+
+	// Strict makes a warning fail its document, with a [*StrictError].
+	Strict bool
+	// Grouping says what a failed document does to the others.
+	Grouping Grouping
+	// SkipOK commits even if conditions skipped every document. That still
+	// creates a missing state, and removes what has expired.
+	SkipOK bool
+	// Layout, unless it is zero, lays the whole result out anew.
+	Layout apply.Layout
+
+	// Reads are the values to return.
+	Reads []Read
+	// Explain asks for the changes at, above or below ExplainAt.
+	Explain   bool
+	ExplainAt apply.Path
+	// Listener, if set, takes the warnings and changes in place of the Result,
+	// for there can be more of them than fit in memory.
+	Listener Listener
+}
+
+// List returns documents that are already parsed as a batch.
+func List(documents ...apply.Document) Batch {
+	return func(yield func([]apply.Document, error) bool) { yield(documents, nil) }
+}
+
+// Grouping says what a failed document does to the others of its request. A
+// document fails by an error, as a patch can, or by a warning under Strict.
+type Grouping int
+
+const (
+	// Together commits nothing, and returns the failure as the error.
+	Together Grouping = iota
+	// UntilFailure commits the documents before it, and sets Result.Failure. An
+	// error from the batch itself is taken the same way.
+	UntilFailure
+	// Separately commits all the others, and gives each document an [Answer].
+	Separately
+)
+
+// Read asks for one value.
+type Read struct {
+	Path apply.Path
+	// Before takes the value as the documents found it, not as they left it.
+	Before bool
+	// OnlyScalar takes anything but a number, string or boolean as missing, and
+	// so never pays for copying a container.
+	OnlyScalar bool
+}
+
+// Listener takes the events of a request as they happen. They are provisional
+// until the call returns, so it must not show them to anyone before.
+type Listener interface {
+	// Reset forgets all events. Each run of the request starts with it.
+	Reset()
+	Warning(apply.Warning)
+	Change(apply.Change)
+	// Flush follows the last event. If it fails, nothing is written.
+	Flush() error
+}

@@ -1,0 +1,176 @@
+package txn
+
+import "github.com/stateup/stateup/apply"
+
+// run is one attempt at a request, on a state that is open.
+type run struct {
+	source  *Source
+	request Request
+	result  *Result
+	events  Listener
+	state   *apply.State
+
+	// base is text that gives the state as it is now, once sinceBase is applied to
+	// it again. That is how a failed document is taken back.
+	base      []byte
+	sinceBase []apply.Document
+	reopened  bool
+
+	seen int // documents so far, failed ones too
+}
+
+func newRun(source *Source, request Request, state *apply.State, text []byte, result *Result) *run {
+	r := &run{source: source, request: request, result: result, events: request.Listener, state: state, base: text}
+	if r.events == nil {
+		r.events = collector{result}
+	}
+	return r
+}
+
+// execute applies the request to the state, and fills in the result.
+func (r *run) execute() error {
+	r.events.Reset()
+	batch, err := r.documents()
+	if err != nil {
+		return err
+	}
+	if r.request.Grouping == Separately {
+		err = r.applySeparately(batch)
+	} else {
+		err = r.applyAsOne(batch)
+	}
+	if err != nil {
+		return err
+	}
+	return r.events.Flush()
+}
+
+// applyAsOne takes the request's values around all of its documents.
+func (r *run) applyAsOne(batch Batch) error {
+	applyAll := r.applyTogether
+	if r.request.Grouping == UntilFailure {
+		applyAll = r.applyUntilFailure
+	}
+	values := r.readBefore()
+	if err := applyAll(batch); err != nil {
+		return err
+	}
+	r.result.Values = r.readAfter(values)
+	return nil
+}
+
+// restart forgets every document that has been applied.
+func (r *run) restart() error {
+	r.events.Reset()
+	*r.result = Result{FoundSize: r.result.FoundSize}
+	r.seen = 0
+	return r.reopen()
+}
+
+// reopen takes the state back to its base.
+func (r *run) reopen() error {
+	state, err := apply.Open(r.source.Name, r.base, r.state.Now())
+	if err != nil {
+		return err
+	}
+	r.state, r.reopened = state, true
+	return nil
+}
+
+func (r *run) documents() (Batch, error) {
+	batch := r.request.Documents
+	if r.request.Prepare != nil {
+		var err error
+		if batch, err = r.request.Prepare(r.state); err != nil {
+			return nil, err
+		}
+	}
+	if batch == nil {
+		return List(), nil
+	}
+	return batch, nil
+}
+
+// apply applies some of the request's documents.
+func (r *run) apply(documents []apply.Document, onWarning func(apply.Warning), onChange func(apply.Change)) (apply.Report, error) {
+	r.source.OnProgress(Progress{Stage: Applying, Name: r.source.Name, Documents: r.seen})
+	var options apply.Options
+	if r.request.Explain {
+		options.Explain = append(apply.Path{}, r.request.ExplainAt...)
+	}
+	report, err := r.state.Apply(documents, options)
+	r.seen += len(documents)
+	for _, warning := range report.Warnings {
+		onWarning(warning)
+	}
+	for _, change := range report.Changes {
+		onChange(change)
+	}
+	if err == nil && r.request.Strict && len(report.Warnings) > 0 {
+		err = &StrictError{report.Warnings[0]}
+	}
+	return report, err
+}
+
+// accept counts documents in. Every document that a commit holds comes through
+// here, in order, unless restart follows; the slice is valid only during the call.
+func (r *run) accept(_ []apply.Document, report apply.Report) {
+	r.result.Applied += report.Applied
+	r.result.Skipped += report.Skipped
+	if report.Popped.Exists() {
+		r.result.Popped = owned(report.Popped)
+	}
+}
+
+// goesAhead reports whether an executed run is to be committed.
+func (r *run) goesAhead() bool {
+	if r.result.AllSkipped() {
+		return r.request.SkipOK
+	}
+	isEmpty := r.seen == 0 && r.result.Failure == nil
+	return r.result.Applied > 0 || isEmpty
+}
+
+// changed reports whether the state may differ from the one that was read.
+func (r *run) changed() bool { return r.reopened || r.state.Changed() }
+
+// readBefore returns a place for each of the request's values, with those filled
+// in that are wanted from before the documents.
+func (r *run) readBefore() []apply.Value {
+	values := make([]apply.Value, len(r.request.Reads))
+	for i, read := range r.request.Reads {
+		if read.Before {
+			values[i] = r.read(read)
+		}
+	}
+	return values
+}
+
+// readAfter fills in the rest.
+func (r *run) readAfter(values []apply.Value) []apply.Value {
+	for i, read := range r.request.Reads {
+		if !read.Before {
+			values[i] = r.read(read)
+		}
+	}
+	return values
+}
+
+func (r *run) read(read Read) apply.Value {
+	value := r.state.Get(read.Path)
+	if read.OnlyScalar && !value.IsScalar() {
+		return apply.Value{}
+	}
+	return owned(value)
+}
+
+// collector is the listener that keeps events in the result.
+type collector struct{ result *Result }
+
+func (c collector) Reset() { c.result.Warnings, c.result.Changes = nil, nil }
+
+func (c collector) Warning(w apply.Warning) { c.result.Warnings = append(c.result.Warnings, w) }
+
+func (c collector) Change(change apply.Change) { c.result.Changes = append(c.result.Changes, change) }
+
+func (collector) Flush() error { return nil }
