@@ -1,19 +1,28 @@
 package store
 
-import "bytes"
+import (
+	"bytes"
+	"time"
+)
 
 // Version is a state as it was at one moment.
 type Version struct {
 	// Bytes is read-only, and valid only during the call that is handed it.
 	Bytes  []byte
 	Exists bool
+	// Modified is when the bytes were written, or zero if the store cannot tell.
+	Modified time.Time
+	// Record is the state's history. A missing state may have one too.
+	Record Record
 }
 
 // Write is the new version that a [Change] asks for.
 type Write struct {
 	// Pieces are the new bytes, and may alias the old ones. With no pieces,
-	// nothing is written.
+	// the state stays as it is.
 	Pieces [][]byte
+	// Record is committed together with the pieces, or without any.
+	Record RecordWrite
 }
 
 // Size is the length of the new version.
