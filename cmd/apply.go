@@ -1,13 +1,14 @@
 package cmd
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/txn"
+	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
 type applyOptions struct {
@@ -51,14 +52,11 @@ in an update, each is written with a $ before it.`,
 	return verb
 }
 
-var (
-	errStrict   = errors.New("--strict allows no warnings")
-	noDocuments = apply.Warning{Message: "there are no update documents in the input"}
-)
+var noDocuments = apply.Warning{Message: "there are no update documents in the input"}
 
 func runApply(s *session, o *applyOptions, stateArg string, sources []string) error {
 	if len(sources) == 0 {
-		if isTerminal(s.stdin) {
+		if terminal.Is(s.stdin) {
 			return usageError("there is no update; give inline JSON or a file, or pipe documents in")
 		}
 		sources = []string{standardStream}
@@ -70,7 +68,6 @@ func runApply(s *session, o *applyOptions, stateArg string, sources []string) er
 	if err != nil {
 		return err
 	}
-	c.judge = o.judge(s)
 	options := apply.ParseOptions{Format: o.format, Variables: s.variables}
 	if o.follow {
 		return follow(c, sources, options)
@@ -82,7 +79,8 @@ func runApply(s *session, o *applyOptions, stateArg string, sources []string) er
 	if len(documents) == 0 {
 		return runWithoutDocuments(c)
 	}
-	return c.run(documents)
+	c.request.Documents = txn.List(documents...)
+	return c.run()
 }
 
 func (o *applyOptions) check(stateArg string, sources []string) error {
@@ -92,7 +90,7 @@ func (o *applyOptions) check(stateArg string, sources []string) error {
 		return usageError("standard input cannot carry both the state and the updates; give the updates as arguments")
 	case fromStdin >= 0 && slices.Contains(sources[fromStdin+1:], standardStream):
 		return usageError("standard input can be read only once")
-	case o.follow && (o.output != nil || o.dryRun || stateArg == standardStream):
+	case o.follow && (o.output.given || o.dryRun || stateArg == standardStream):
 		return usageError("--follow commits to STATE again and again, so it cannot go with -o, --dry-run or STATE -")
 	case o.skipOK && o.format != apply.Update:
 		return usageError("--skip-ok is for conditions, which patches do not have")
@@ -100,26 +98,12 @@ func (o *applyOptions) check(stateArg string, sources []string) error {
 	return nil
 }
 
-func (o *applyOptions) judge(s *session) func(apply.Report) error {
-	return func(report apply.Report) error {
-		switch {
-		case !o.strict || len(report.Warnings) == 0:
-			return nil
-		case s.log.quiet: // the error is all that will be seen
-			return fmt.Errorf("%w, and %w", failedCommand{report.Warnings[0]}, errStrict)
-		case o.follow:
-			return errStrict
-		}
-		return fmt.Errorf("%w, so nothing was written", errStrict)
-	}
-}
-
 func runWithoutDocuments(c *commit) error {
 	if c.strict {
 		return fmt.Errorf("%s, and %w", noDocuments.Message, errStrict)
 	}
-	if err := c.log.warn(noDocuments); err != nil {
+	if err := c.log.Warn(noDocuments); err != nil {
 		return err
 	}
-	return c.run(nil)
+	return c.run()
 }

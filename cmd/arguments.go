@@ -1,16 +1,12 @@
 package cmd
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"github.com/stateup/stateup/apply"
 )
 
 // notAFlag hides a leading minus from the flag parser. No real argument holds a NUL.
@@ -60,58 +56,10 @@ func between(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// parsed is a flag whose text goes to a function.
-type parsed struct {
-	kind, initial string
-	set           func(text string) error
-}
-
-func (p parsed) Type() string          { return p.kind }
-func (p parsed) String() string        { return p.initial }
-func (p parsed) Set(text string) error { return p.set(text) }
-
-// addChoice adds a flag that takes one of a few words; the first is the default.
-func addChoice(verb *cobra.Command, flags *pflag.FlagSet, name, usage string, words []string, choose func(index int)) {
-	flags.Var(parsed{strings.Join(words, "|"), words[0], func(text string) error {
-		if !slices.Contains(words, text) {
-			return errors.New("use one of " + strings.Join(words, ", "))
-		}
-		choose(slices.Index(words, text))
-		return nil
-	}}, name, usage)
-	completeFlag(verb, name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
-}
-
-// addVariableFlags adds --arg and --argjson.
-func (s *session) addVariableFlags(flags *pflag.FlagSet) {
-	define := func(parse func(name, text string) (apply.Value, error)) func(string) error {
-		return func(definition string) error {
-			name, text, ok := strings.Cut(definition, "=")
-			if !ok || !apply.IsVariableName(name) {
-				return errors.New("write it as one argument, name=value, with a name of letters, digits, _ and -")
-			}
-			value, err := parse(name, text)
-			s.variables[name] = value
-			return err
-		}
+// argOr returns an argument that may be left out.
+func argOr(args []string, index int, fallback string) string {
+	if index < len(args) {
+		return args[index]
 	}
-	flags.Var(parsed{kind: "name=text", set: define(func(_, text string) (apply.Value, error) { return textValue(text) })},
-		"arg", "fill {{name}} in keys, strings and PATH with text, always as data")
-	flags.Var(parsed{kind: "name=JSON", set: define(apply.ParseValue)},
-		"argjson", `the same with JSON: the string "{{name}}" becomes that value`)
-}
-
-func textValue(text string) (apply.Value, error) {
-	if !utf8.ValidString(text) {
-		return apply.Value{}, errors.New("the text is not UTF-8")
-	}
-	return apply.StringValue(text), nil
-}
-
-// path reads a PATH and fills its placeholders.
-func (s *session) path(text string) (apply.Path, error) {
-	if !utf8.ValidString(text) {
-		return nil, usageError("the PATH %q is not UTF-8", text)
-	}
-	return s.variables.FillPath(apply.ParsePath(text))
+	return fallback
 }

@@ -42,7 +42,8 @@ func startReading(name string, open func() (io.ReadCloser, error)) *backlog {
 			return
 		}
 		defer input.Close()
-		for buffer, more := make([]byte, readSize), true; more; {
+		buffer := make([]byte, readSize)
+		for more := true; more; {
 			n, err := input.Read(buffer)
 			if !errors.Is(err, io.EOF) {
 				err = store.Failed("cannot read "+name, err)
@@ -57,7 +58,8 @@ func startReading(name string, open func() (io.ReadCloser, error)) *backlog {
 func (b *backlog) add(data []byte, err error) bool {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	b.data, b.ended = append(b.data, data...), err
+	b.data = append(b.data, data...)
+	b.ended = err
 	select {
 	case b.arrived <- struct{}{}:
 	default:
@@ -73,12 +75,14 @@ func (b *backlog) add(data []byte, err error) bool {
 func (b *backlog) swap(used []byte, stateSize int, stop bool) (data []byte, ended error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if b.stopped = stop; stop {
+	b.stopped = stop
+	if stop {
 		b.mutex.Unlock()
 		time.Sleep(lastReadTime)
 		b.mutex.Lock()
 	}
-	data, b.data = b.data, used[:0]
+	data = b.data
+	b.data = used[:0]
 	b.limit = max(minBacklog, min(backlogPerState*stateSize, maxBacklog))
 	b.room.Signal()
 	return data, b.ended

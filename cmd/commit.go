@@ -1,172 +1,170 @@
 package cmd
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/apply/txn"
 )
 
-// commit takes checked documents through the one flow that every writing verb
-// shares: lock, read the state, apply, write, unlock, report.
+// commit is what every writing verb shares: it sends a request to the place that
+// the flags name, and turns the result into text.
 type commit struct {
 	*session
 	*commitOptions
-	from, to    location
-	layout      apply.Layout
-	explainPath apply.Path // nil for no explanation
-	printPaths  []apply.Path
+	from, to location
+	// request is what the flags ask for. The verb adds its documents.
+	request txn.Request
+	events  *events
 
-	// answer, if set, picks a value to print when nothing else uses standard output.
-	answer func(*apply.State, apply.Report) apply.Value
-	// judge decides whether a report lets the commit go ahead.
-	judge func(apply.Report) error
-	// receipt says what has been written, for an error that comes after it.
-	receipt string
-	// stateSize is the length of the state that was read last.
-	stateSize int
+	// receipt says what a result has committed, for an error that comes after it.
+	receipt func(txn.Result) string
+	// isOneCommand makes the first warning the error itself, and prints an answer.
+	isOneCommand bool
+	// isPop makes the answer what was popped, and "no" if there was nothing.
+	isPop bool
+
+	// Both are made when first needed, and kept: a pipe can be read only once.
+	origin *txn.Source
+	target *txn.Handle
 }
 
-// outcome is what to report once the lock is released. It aliases nothing.
-type outcome struct {
-	apply.Report
-	printed [][]byte
-}
+func committedOnce(txn.Result) string { return "the update was committed" }
 
-func (c *commit) printsState() bool { return c.to.isStream() && !c.dryRun }
+var errStrict = errors.New("--strict allows no warnings")
+
+func (c *commit) printsState() bool { return c.to.kind == inStream && !c.dryRun }
 
 // inPlace reports whether the result replaces the state that was read.
-func (c *commit) inPlace() bool { return c.output == nil && !c.from.isStream() }
+func (c *commit) inPlace() bool { return !c.output.given && c.from.kind != inStream }
 
-// execute applies and writes, but reports nothing.
-func (c *commit) execute(documents []apply.Document) (result outcome, err error) {
-	if c.inPlace() && !c.dryRun {
-		err = c.write(func(old []byte) ([][]byte, error) { return c.transform(old, documents, &result) })
-		return result, err
-	}
-	c.from.missingIsEmpty = c.from.missingIsEmpty || c.inPlace()
-	err = c.viewBytes(c.from, func(source []byte) error {
-		if c.dryRun || c.to.isStream() {
-			text, err := c.transform(source, documents, &result)
-			return cmp.Or(err, c.print(text...))
-		}
-		return c.write(func(old []byte) ([][]byte, error) {
-			if !c.from.readsOnce() && c.from.state.Identity() == c.to.state.Identity() {
-				source = old
-			}
-			return c.transform(source, documents, &result)
-		})
-	})
-	return result, err
-}
-
-// write runs a change on the destination, and keeps the guard told.
-func (c *commit) write(change func(old []byte) ([][]byte, error)) error {
-	c.log.showProgress("waiting for the lock on " + c.to.name)
-	writing := false
-	stored, err := c.to.state.Update(c.guard.ctx, c.lockTimeout, func(old store.Version) (store.Write, error) {
-		pieces, err := change(old.Bytes)
-		if pieces != nil && !writing {
-			c.guard.catch()
-			c.guard.writing.Lock()
-			writing = true
-		}
-		c.log.showProgress("writing " + c.to.name)
-		return store.Write{Pieces: pieces}, err
-	})
-	written := stored != store.NotWritten
-	c.log.progress.stop()
-	if !writing {
-		c.guard.writing.Lock()
-	}
-	defer c.guard.writing.Unlock()
-	switch {
-	case written && err != nil:
-		c.guard.committed = strings.TrimSuffix("check the state before you try again; "+c.guard.committed, "; ")
-	case written || err == nil && c.guard.committed != "":
-		c.guard.committed = cmp.Or(c.receipt, "the update was committed")
-	}
-	if written {
-		c.guard.catchBrokenPipe()
-	}
-	return err
-}
-
-// transform is the pure step. It returns nil if there is nothing to write.
-func (c *commit) transform(old []byte, documents []apply.Document, result *outcome) (apply.Text, error) {
-	*result, c.stateSize = outcome{}, len(old)
-	c.log.showProgress("reading " + c.from.name)
-	state, err := apply.Open(c.from.name, old, c.now())
-	if err != nil {
-		return nil, err
-	}
-	printed := make([][]byte, len(c.prints))
-	capture := func(old bool) (err error) {
-		for i, request := range c.prints {
-			if request.old == old && err == nil {
-				printed[i], err = c.formatCopy(state.Get(c.printPaths[i]), c.raw)
-			}
-		}
-		return err
-	}
-	if err := capture(true); err != nil {
-		return nil, err
-	}
-	result.Report, err = state.Apply(documents, apply.Options{Explain: c.explainPath, Progress: c.progressOf(len(documents))})
-	if err := cmp.Or(err, c.judge(result.Report), capture(false)); err != nil {
-		return nil, err
-	}
-	if c.answer != nil && len(c.prints) == 0 && c.explainPath == nil && !c.printsState() {
-		if value := c.answer(state, result.Report); value.Exists() {
-			line, err := c.formatCopy(value, c.raw)
-			if printed = append(printed, line); err != nil {
-				return nil, err
-			}
-		}
-	}
-	result.printed = printed
-	unchanged := old != nil && !state.Changed() && c.layout == apply.Layout{}
-	if c.dryRun || c.inPlace() && (unchanged || c.refused(result.Report)) {
-		return nil, nil
-	}
-	return state.Render(c.layout)
-}
-
-func (c *commit) progressOf(total int) func(done int) {
-	if c.log.progress == nil {
-		return nil
-	}
-	return func(done int) { c.log.showProgress(fmt.Sprintf("applying update %d of %d", done+1, total)) }
-}
-
-// refused reports whether the answer is "no".
-func (c *commit) refused(report apply.Report) bool {
-	return report.Skipped > 0 && report.Applied == 0 && !c.skipOK
-}
-
-// report prints the warnings, the explanation and the values asked for.
-func (c *commit) report(result outcome) error {
-	explanation := c.stdout
-	if c.printsState() || len(c.prints) > 0 {
-		explanation = c.log.out
-	}
-	return cmp.Or(c.log.warn(result.Warnings...), c.printChanges(explanation, result.Changes), c.print(result.printed...))
+// printsOnlyAnswer reports whether a verb's own answer has standard output to itself.
+func (c *commit) printsOnlyAnswer() bool {
+	return len(c.prints) == 0 && !c.request.Explain && !c.printsState()
 }
 
 // run is one whole call.
-func (c *commit) run(documents []apply.Document) error {
-	result, err := c.execute(documents)
+func (c *commit) run() error {
+	result, err := c.execute()
+	return c.conclude(result, err)
+}
+
+// execute applies and writes, but prints nothing.
+func (c *commit) execute() (txn.Result, error) {
+	if c.inPlace() && !c.dryRun {
+		return c.guarded(c.openTarget().Commit(c.ctx(), c.request))
+	}
+	source, err := c.openOrigin()
+	switch {
+	case err != nil:
+		return txn.Result{}, err
+	case c.dryRun:
+		return source.Preview(c.ctx(), c.request)
+	case c.printsState():
+		return source.Render(c.ctx(), c.request)
+	}
+	return c.guarded(c.openTarget().Replace(c.ctx(), source, c.request))
+}
+
+func (c *commit) openTarget() *txn.Handle {
+	if c.target == nil {
+		c.target = c.handle(c.to)
+	}
+	return c.target
+}
+
+func (c *commit) openOrigin() (*txn.Source, error) {
+	if c.origin != nil {
+		return c.origin, nil
+	}
+	open := c.source
+	if c.output.given {
+		open = c.sourceToCopy
+	}
+	source, err := open(c.from)
 	if err != nil {
-		if errors.Is(err, errStrict) { // the warnings are the reason
-			return cmp.Or(c.report(result), err)
+		return nil, err
+	}
+	if c.inPlace() {
+		source.MustExist = false // as for the commit that this stands in for
+	}
+	c.origin = source
+	return source, nil
+}
+
+// guarded tells the guard how an attempt to commit ended.
+func (c *commit) guarded(result txn.Result, err error) (txn.Result, error) {
+	receipt := ""
+	if err == nil || result.Outcome == store.Written {
+		receipt = c.receipt(result)
+	}
+	c.log.StopProgress()
+	c.guard.EndWrite(result.Outcome, receipt)
+	return result, err
+}
+
+// conclude prints a result, and returns the call's error.
+func (c *commit) conclude(result txn.Result, err error) error {
+	defer c.events.Reset()
+	if _, isStrict := errors.AsType[*txn.StrictError](err); isStrict && !c.isOneCommand {
+		// The warnings are the reason, so they are shown.
+		if err := c.events.print(); err != nil {
+			return err
 		}
+	}
+	if err != nil {
+		return c.wordFailure(err, ", so nothing was written")
+	}
+	if err := c.report(result); err != nil {
 		return err
 	}
-	if err := c.report(result); err != nil || !c.refused(result.Report) {
+	if result.AllSkipped() && !c.skipOK {
+		return errNo
+	}
+	return nil
+}
+
+// wordFailure words the error of a document that failed for a warning.
+func (c *commit) wordFailure(err error, consequence string) error {
+	strict, isStrict := errors.AsType[*txn.StrictError](err)
+	switch {
+	case !isStrict:
+		return err
+	case c.isPop && strict.NothingToPop:
+		return errNo
+	case c.isOneCommand:
+		return err
+	case c.log.Quiet: // the error is all that will be seen
+		return fmt.Errorf("%w, and %w", err, errStrict)
+	}
+	return fmt.Errorf("%w%s", errStrict, consequence)
+}
+
+// report prints the new state if it goes to standard output, then the warnings,
+// the explanation and the values asked for.
+func (c *commit) report(result txn.Result) error {
+	if err := c.print(result.Text); err != nil {
 		return err
 	}
-	return errNo
+	if err := c.events.print(); err != nil {
+		return err
+	}
+	if len(c.prints) > 0 {
+		return c.printValues(result.Values, c.raw)
+	}
+	if !c.isOneCommand || !c.printsOnlyAnswer() {
+		return nil
+	}
+	var answer apply.Value
+	if c.isPop {
+		answer = result.Popped
+	} else if len(result.Values) > 0 {
+		answer = result.Values[0]
+	}
+	if !answer.Exists() {
+		return nil
+	}
+	return c.printValues([]apply.Value{answer}, c.raw)
 }

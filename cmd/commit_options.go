@@ -4,39 +4,36 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/store/file"
+	"github.com/stateup/stateup/apply/txn"
 )
 
 // commitOptions are the flags of every verb that writes.
 type commitOptions struct {
 	strict, skipOK, dryRun, raw bool
 	pretty, compact, sortKeys   bool
-	output, explain             *string
-	prints                      []printRequest
+	output, explain             optionalText
+	prints                      []printFlag
 }
 
-type printRequest struct {
+// printFlag is one --print or --print-old.
+type printFlag struct {
 	path string
 	old  bool
 }
 
 func (o *commitOptions) addFlags(s *session, verb *cobra.Command) {
-	optional := func(kind string, into **string) parsed {
-		return parsed{kind: kind, set: func(text string) error {
-			*into = &text
-			return nil
-		}}
-	}
 	printing := func(old bool) parsed {
 		return parsed{kind: "PATH", set: func(path string) error {
-			o.prints = append(o.prints, printRequest{path, old})
+			o.prints = append(o.prints, printFlag{path, old})
 			return nil
 		}}
 	}
 	flags := verb.Flags()
 	s.addVariableFlags(flags)
-	flags.VarP(optional("FILE", &o.output), "output", "o", "write the result there (- for standard output) and leave STATE alone")
+	flags.VarP(o.output.flag("FILE"), "output", "o", "write the result there (- for standard output) and leave STATE alone")
 	flags.BoolVarP(&o.dryRun, "dry-run", "n", false, "write nothing; implies --explain")
-	flags.VarPF(optional("PATH", &o.explain), "explain", "", "print each change at, above or below PATH").NoOptDefVal = "."
+	flags.VarPF(o.explain.flag("PATH"), "explain", "", "print each change at, above or below PATH").NoOptDefVal = "."
 	flags.Var(printing(false), "print", "print this value as the commit left it; repeatable")
 	flags.Var(printing(true), "print-old", "print this value as the commit found it; repeatable")
 	flags.BoolVarP(&o.raw, "raw", "r", false, "print strings bare")
@@ -50,46 +47,82 @@ func (o *commitOptions) addFlags(s *session, verb *cobra.Command) {
 
 // newCommit checks the flags against each other and against STATE.
 func (o *commitOptions) newCommit(s *session, stateArg string) (*commit, error) {
-	if o.pretty && o.compact {
-		return nil, usageError("--pretty and --compact contradict each other")
-	}
-	c := &commit{session: s, commitOptions: o, layout: apply.Layout{SortKeys: o.sortKeys}}
-	if o.pretty {
-		c.layout.Spacing = apply.Pretty
-	} else if o.compact {
-		c.layout.Spacing = apply.Compact
-	}
-	var err error
-	if c.from, err = s.locate(stateArg); err != nil {
+	request, err := o.newRequest(s)
+	if err != nil {
 		return nil, err
 	}
-	if c.to = c.from; o.output != nil {
-		switch *o.output {
-		case "":
-			return nil, usageError("-o is empty; is a shell variable unset?")
-		case "/dev/stdout":
-			*o.output = standardStream
-		}
-		if c.to, err = s.locate(*o.output); err != nil {
-			return nil, err
-		}
+	from, err := s.locate(stateArg)
+	if err != nil {
+		return nil, err
 	}
+	to, err := o.destination(s, from)
+	if err != nil {
+		return nil, err
+	}
+	c := &commit{session: s, commitOptions: o, from: from, to: to, request: request, receipt: committedOnce}
 	if c.printsState() && len(o.prints) > 0 {
 		return nil, usageError("--print and --print-old need standard output, which carries the state here; add -o FILE")
 	}
-	if o.explain != nil {
-		if c.explainPath, err = s.path(*o.explain); err != nil {
-			return nil, err
-		}
-	} else if o.dryRun {
-		c.explainPath = apply.Path{}
+	explanation := s.stdout
+	if c.printsState() || len(o.prints) > 0 {
+		explanation = s.log.Out
 	}
-	for _, request := range o.prints {
-		path, err := s.path(request.path)
-		if err != nil {
-			return nil, err
-		}
-		c.printPaths = append(c.printPaths, path)
-	}
+	c.events = newEvents(s.log, explanation)
+	c.request.Listener = c.events
 	return c, nil
+}
+
+// newRequest returns a request that lacks only its documents.
+func (o *commitOptions) newRequest(s *session) (txn.Request, error) {
+	request := txn.Request{
+		Strict:  o.strict,
+		SkipOK:  o.skipOK,
+		Explain: o.explain.given || o.dryRun,
+		Layout:  apply.Layout{SortKeys: o.sortKeys},
+	}
+	switch {
+	case o.pretty && o.compact:
+		return txn.Request{}, usageError("--pretty and --compact contradict each other")
+	case o.pretty:
+		request.Layout.Spacing = apply.Pretty
+	case o.compact:
+		request.Layout.Spacing = apply.Compact
+	}
+	if o.explain.given {
+		path, err := s.path(o.explain.text)
+		if err != nil {
+			return txn.Request{}, err
+		}
+		request.ExplainAt = path
+	}
+	for _, flag := range o.prints {
+		path, err := s.path(flag.path)
+		if err != nil {
+			return txn.Request{}, err
+		}
+		request.Reads = append(request.Reads, txn.Read{Path: path, Before: flag.old})
+	}
+	return request, nil
+}
+
+// destination returns where the result goes.
+func (o *commitOptions) destination(s *session, from location) (location, error) {
+	if !o.output.given {
+		return from, nil
+	}
+	arg := o.output.text
+	switch arg {
+	case "":
+		return location{}, usageError("-o is empty; is a shell variable unset?")
+	case "/dev/stdout":
+		arg = standardStream
+	}
+	to, err := s.locate(arg)
+	if err != nil {
+		return location{}, err
+	}
+	if to.kind == inFile {
+		to.stored = file.Output(arg, from.filePath())
+	}
+	return to, nil
 }

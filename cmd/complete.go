@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
 // Completion never reports an error: it just has nothing to offer.
@@ -52,18 +53,23 @@ func (s *session) completePath(_ *cobra.Command, args []string, typed string) (p
 	}
 	path := apply.ParsePath(typed)
 	parent, start := path[:len(path)-1], path[len(path)-1]
-	s.log.quiet = true
-	_ = s.view(l, func(state *apply.State) error {
+	s.log.Quiet = true
+	err = s.handle(l).View(s.ctx(), func(state *apply.State) error {
+		paths = nil
 		for _, key := range state.Get(parent).Keys() {
-			if !strings.HasPrefix(key, start) || key != oneLine(key) || len(paths) == maxCompletions {
+			if !strings.HasPrefix(key, start) || key != terminal.OneLine(key) || len(paths) == maxCompletions {
 				continue
 			}
 			child := slices.Concat(parent, apply.Path{key})
-			if paths = append(paths, child.String()); state.Get(child).IsContainer() {
+			paths = append(paths, child.String())
+			if state.Get(child).IsContainer() {
 				directive |= cobra.ShellCompDirectiveNoSpace // a dot may follow
 			}
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, directive
+	}
 	return paths, directive
 }

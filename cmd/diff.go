@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/txn"
 )
 
 type diffOptions struct{ explain, exitCode bool }
@@ -30,31 +31,53 @@ func runDiff(s *session, o *diffOptions, args []string) error {
 	if args[0] == standardStream && args[1] == standardStream {
 		return usageError("standard input can be read only once")
 	}
-	older, err := s.locate(args[0])
+	older, err := s.sourceToCompare(args[0])
 	if err != nil {
 		return err
 	}
-	newer, err := s.locate(args[1])
+	newer, err := s.sourceToCompare(args[1])
 	if err != nil {
 		return err
 	}
-	return s.view(older, func(from *apply.State) error {
-		return s.view(newer, func(to *apply.State) error { return printDiff(s, o, from, to) })
+	// Nothing is printed until both states are known to have stood still.
+	var update []byte
+	var changes []apply.Change
+	err = older.View(s.ctx(), func(from *apply.State) error {
+		newer.Clock = from.Now // so that a deadline cannot pass between the two
+		return newer.View(s.ctx(), func(to *apply.State) (err error) {
+			s.log.ShowProgress("comparing")
+			update, changes, err = o.compare(s, from, to)
+			return err
+		})
 	})
-}
-
-func printDiff(s *session, o *diffOptions, from, to *apply.State) error {
-	s.log.showProgress("comparing")
-	update, changes, err := apply.Diff(from, to)
-	switch {
-	case err != nil:
-	case o.explain:
-		err = s.printChanges(s.stdout, changes)
-	default:
-		err = s.printValue(update, false)
+	if err != nil {
+		return err
+	}
+	if o.explain {
+		err = s.printChanges(changes)
+	} else {
+		err = s.print(update)
 	}
 	if err == nil && o.exitCode && len(changes) > 0 {
 		return errNo
 	}
 	return err
+}
+
+func (s *session) sourceToCompare(arg string) (*txn.Source, error) {
+	l, err := s.locate(arg)
+	if err != nil {
+		return nil, err
+	}
+	return s.sourceToCopy(l)
+}
+
+// compare returns the changes and, unless only they are wanted, the update's text.
+func (o *diffOptions) compare(s *session, from, to *apply.State) ([]byte, []apply.Change, error) {
+	update, changes, err := apply.Diff(from, to)
+	if err != nil || o.explain {
+		return nil, changes, err
+	}
+	text, err := s.format(update, false)
+	return text, changes, err
 }

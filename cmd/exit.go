@@ -10,6 +10,7 @@ import (
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/cmd/internal/signals"
 )
 
 // The exit statuses. Scripts rely on 1 to 4 meaning that nothing was written.
@@ -19,7 +20,7 @@ const (
 	exitUsage
 	exitNo
 	exitTimeout
-	exitAfterCommit
+	exitAfterCommit = signals.ExitAfterCommit
 )
 
 // statusError is an error that has its own exit status.
@@ -39,23 +40,27 @@ var errNo = statusError{errors.New("no"), exitNo}
 
 // finish turns the outcome of a run into a message and an exit status.
 func (s *session) finish(verb *cobra.Command, err error) int {
-	s.log.progress.stop()
+	s.log.StopProgress()
 	if s.store != nil {
 		s.store.Close()
 	}
-	committed := s.guard.finish()
+	commits := s.guard.Finish()
 	status := statusOf(err)
 	switch {
 	case err == nil || errors.Is(err, errNo):
 		return status
 	case !s.started:
-		status, err = exitUsage, fmt.Errorf("%w (see %s --help)", joinSuggestions(err), verb.CommandPath())
-	case committed != "":
-		status, err = exitAfterCommit, fmt.Errorf("%w; %s", err, committed)
+		status = exitUsage
+		err = fmt.Errorf("%w (see %s --help)", joinSuggestions(err), verb.CommandPath())
+	case commits.Outcome != store.NotWritten:
+		status = exitAfterCommit
+		err = commits.Explain(err)
 	}
 	// A reader that has seen enough, such as head, is no news.
-	if !errors.Is(err, syscall.EPIPE) && (status != exitNo || !s.log.quiet) {
-		s.log.error(err)
+	isNews := !errors.Is(err, syscall.EPIPE)
+	isSilenced := status == exitNo && s.log.Quiet
+	if isNews && !isSilenced {
+		s.log.Error(err)
 	}
 	return status
 }
@@ -70,15 +75,16 @@ func joinSuggestions(err error) error {
 }
 
 func statusOf(err error) int {
+	if err == nil {
+		return exitDone
+	}
 	if own, ok := errors.AsType[statusError](err); ok {
 		return own.status
 	}
-	switch patch, _ := errors.AsType[*apply.PatchError](err); {
-	case err == nil:
-		return exitDone
-	case patch != nil && patch.TestFailed:
+	if patch, ok := errors.AsType[*apply.PatchError](err); ok && patch.TestFailed {
 		return exitNo
-	case errors.Is(err, store.ErrTimeout):
+	}
+	if errors.Is(err, store.ErrTimeout) {
 		return exitTimeout
 	}
 	return exitError

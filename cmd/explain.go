@@ -3,51 +3,45 @@ package cmd
 import (
 	"bufio"
 	"cmp"
-	"io"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
-// The terminal's codes for colours.
-const (
-	faint  = "2"
-	red    = "31"
-	green  = "32"
-	yellow = "33"
-)
+// changeLine words a change, as --explain prints it.
+func changeLine(change apply.Change, painter terminal.Painter) string {
+	return terminal.OneLine(change.String()) + ": " + describeChange(change, painter) + "\n"
+}
 
-// printChanges writes one line for each change.
-func (s *session) printChanges(to io.Writer, changes []apply.Change) error {
-	if len(changes) == 0 {
-		return nil
+// describeChange words a change without its place.
+func describeChange(change apply.Change, painter terminal.Painter) string {
+	subject, absent := "", "(missing)"
+	if change.Kind == apply.DeadlineChanged {
+		subject, absent = "deadline ", "(none)"
 	}
-	s.log.progress.stop()
-	colour := wantsColour(to)
-	paint := func(code, text string) string {
-		if !colour {
-			return oneLine(text)
-		}
-		return "\x1b[" + code + "m" + oneLine(text) + "\x1b[0m"
+	before, after := cmp.Or(change.Old, absent), cmp.Or(change.New, absent)
+	command := change.Command + " " + change.Argument
+	switch change.Kind {
+	case apply.Skipped:
+		return painter.Paint(terminal.Yellow, "skipped") + terminal.OneLine(": "+command+" is not true of "+before)
+	case apply.Expired:
+		return painter.Paint(terminal.Red, before) + " → " + painter.Paint(terminal.Yellow, "(expired)")
 	}
-	out := bufio.NewWriterSize(to, 64<<10)
+	text := subject + painter.Paint(terminal.Red, before) + " → " + painter.Paint(terminal.Green, after)
+	if change.Command != "" {
+		text += "  " + painter.Paint(terminal.Faint, "("+command+")")
+	}
+	return text
+}
+
+// printChanges prints one line for each change.
+func (s *session) printChanges(changes []apply.Change) error {
+	s.log.StopProgress()
+	painter := terminal.PainterFor(s.stdout)
+	out := bufio.NewWriter(s.stdout)
 	for _, change := range changes {
-		absent, line := "(missing)", oneLine(change.String())+": "
-		if change.Kind == apply.DeadlineChanged {
-			absent, line = "(none)", line+"deadline "
-		}
-		before, after := cmp.Or(change.Old, absent), cmp.Or(change.New, absent)
-		switch change.Kind {
-		case apply.Skipped:
-			line += paint(yellow, "skipped") + oneLine(": "+change.Command+" "+change.Argument+" is not true of "+before)
-		case apply.Expired:
-			line += paint(red, before) + " → " + paint(yellow, "(expired)")
-		default:
-			if line += paint(red, before) + " → " + paint(green, after); change.Command != "" {
-				line += "  " + paint(faint, "("+change.Command+" "+change.Argument+")")
-			}
-		}
-		out.WriteString(line + "\n")
+		out.WriteString(changeLine(change, painter))
 	}
 	return store.Failed("cannot print", out.Flush())
 }

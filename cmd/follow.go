@@ -1,27 +1,28 @@
 package cmd
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/txn"
 )
 
 // follower is apply --follow: one commit for whatever arrived during the last.
 type follower struct {
 	*commit
-	totals apply.Report
+	signals <-chan os.Signal
+	// totals counts the documents of all commits.
+	totals    txn.Result
+	stateSize int
 }
 
 func follow(c *commit, sources []string, options apply.ParseOptions) error {
-	c.guard.first = make(chan os.Signal, 1)
-	c.guard.catch()
 	c.collectAsUsual()
-	f := follower{commit: c}
+	c.request.Grouping = txn.UntilFailure
+	f := follower{commit: c, signals: c.guard.DeferFirst()}
 	for i, arg := range sources {
 		// Opening a named pipe can wait for ever, so the reader does that too.
 		name := sourceName(arg, i+1)
@@ -30,10 +31,10 @@ func follow(c *commit, sources []string, options apply.ParseOptions) error {
 			return err
 		}
 	}
-	switch {
-	case f.totals.Applied+f.totals.Skipped == 0:
+	if f.totals.Applied+f.totals.Skipped == 0 {
 		return runWithoutDocuments(c)
-	case c.refused(f.totals):
+	}
+	if f.totals.AllSkipped() && !c.skipOK {
 		return errNo
 	}
 	return nil
@@ -46,7 +47,7 @@ func (f *follower) drain(input *backlog, stream *apply.Stream) error {
 		var signal os.Signal
 		select {
 		case <-input.arrived:
-		case signal = <-f.guard.first:
+		case signal = <-f.signals:
 		}
 		var ended error
 		buffer, ended = input.swap(buffer, f.stateSize, signal != nil)
@@ -58,12 +59,14 @@ func (f *follower) drain(input *backlog, stream *apply.Stream) error {
 			next = stream.Last
 		}
 		documents, malformed := next()
-		if err := cmp.Or(f.commitAll(documents), malformed); err != nil {
+		if err := f.commitAll(documents); err != nil {
 			return err
 		}
 		switch {
+		case malformed != nil:
+			return malformed
 		case signal != nil:
-			f.guard.end(signal)
+			f.guard.End(signal)
 		case errors.Is(ended, io.EOF):
 			return nil
 		case ended != nil:
@@ -72,29 +75,35 @@ func (f *follower) drain(input *backlog, stream *apply.Stream) error {
 	}
 }
 
-// commitAll commits the documents or, if one of them is refused, those before it.
+// commitAll commits the documents or, if one of them fails, those before it.
 func (f *follower) commitAll(documents []apply.Document) error {
 	if len(documents) == 0 {
 		return nil
 	}
-	source, line := documents[len(documents)-1].End()
-	f.receipt = fmt.Sprintf("the last line committed is %s:%d", source, line)
-	result, err := f.execute(documents)
-	if err == nil {
-		f.totals.Applied += result.Applied
-		f.totals.Skipped += result.Skipped
-		return f.report(result)
+	f.request.Documents = txn.List(documents...)
+	f.receipt = func(result txn.Result) string {
+		count := result.Applied + result.Skipped
+		if count == 0 {
+			return ""
+		}
+		return lastLineCommitted(documents[count-1].End())
 	}
-	if patch, ok := errors.AsType[*apply.PatchError](err); ok {
-		return cmp.Or(f.commitAll(documents[:patch.Document]), err)
-	}
-	if !errors.Is(err, errStrict) {
+	result, err := f.execute()
+	if err != nil {
 		return err
 	}
-	refused := result.Warnings[0].Document
-	if earlier := f.commitAll(documents[:refused]); earlier != nil {
-		return earlier
+	f.totals.Applied += result.Applied
+	f.totals.Skipped += result.Skipped
+	f.stateSize = result.FoundSize
+	if result.Applied+result.Skipped == 0 {
+		result.Values = nil // there was no commit to print them for
 	}
-	own := slices.DeleteFunc(result.Warnings, func(w apply.Warning) bool { return w.Document != refused })
-	return cmp.Or(f.log.warn(own...), err)
+	if err := f.report(result); err != nil {
+		return err
+	}
+	return f.wordFailure(result.Failure, "")
+}
+
+func lastLineCommitted(source string, line int) string {
+	return fmt.Sprintf("the last line committed is %s:%d", source, line)
 }

@@ -6,35 +6,39 @@ import (
 	"github.com/tidwall/pretty"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
 // format returns a value as it is printed, with its newline: for people on a
-// terminal, and on one line elsewhere. It may alias the state.
-func (s *session) format(value apply.Value, raw bool) (apply.Text, error) {
+// terminal, and on one line elsewhere. The text outlives the value's state.
+func (s *session) format(value apply.Value, raw bool) ([]byte, error) {
 	if text, isString := value.Text(); isString && raw {
-		return apply.Text{[]byte(strings.ToValidUTF8(text, "\uFFFD") + "\n")}, nil
+		return []byte(strings.ToValidUTF8(text, "\uFFFD") + "\n"), nil
 	}
 	spacing := apply.Compact
-	if isTerminal(s.stdout) {
+	if terminal.Is(s.stdout) {
 		spacing = apply.Pretty
 	}
 	text, err := value.JSON(spacing)
-	if wantsColour(s.stdout) {
+	if err != nil {
+		return nil, err
+	}
+	if terminal.WantsColour(s.stdout) {
 		text = apply.Text{pretty.Color(text.Bytes(), nil)}
 	}
-	return append(text, []byte("\n")), err
+	return append(text, []byte("\n")).Bytes(), nil
 }
 
-// formatCopy is format for a value that is printed after its state is gone.
-func (s *session) formatCopy(value apply.Value, raw bool) ([]byte, error) {
-	text, err := s.format(value, raw)
-	return text.Bytes(), err
-}
-
-func (s *session) printValue(value apply.Value, raw bool) error {
-	text, err := s.format(value, raw)
-	if err != nil {
-		return err
+// printValues prints each value on a line of its own.
+func (s *session) printValues(values []apply.Value, raw bool) error {
+	for _, value := range values {
+		line, err := s.format(value, raw)
+		if err != nil {
+			return err
+		}
+		if err := s.print(line); err != nil {
+			return err
+		}
 	}
-	return s.print(text...)
+	return nil
 }

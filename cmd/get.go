@@ -2,15 +2,13 @@ package cmd
 
 import (
 	"bytes"
-	"time"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/txn"
 )
-
-// watchInterval is how often --watch asks whether the state has changed.
-const watchInterval = 25 * time.Millisecond
 
 type getOptions struct {
 	raw, watch bool
@@ -41,15 +39,27 @@ func runGet(s *session, o *getOptions, r reading) error {
 	if o.watch {
 		return watch(s, o, r)
 	}
-	return s.view(r.location, func(state *apply.State) error {
+	return s.show(r.location, func(state *apply.State) ([]byte, error) {
 		value, err := r.value(state)
-		if err != nil {
-			if value = o.fallback; !value.Exists() {
-				return err
-			}
+		if statusOf(err) == exitNo && o.fallback.Exists() {
+			return s.format(o.fallback, o.raw)
 		}
-		return s.printValue(value, o.raw)
+		if err != nil {
+			return nil, err
+		}
+		return s.format(value, o.raw)
 	})
+}
+
+// watcher is get --watch.
+type watcher struct {
+	*session
+	*getOptions
+	reading
+	state *txn.Handle
+	shown []byte // the last line printed
+	// complaint is the last warning, if the state has been unreadable since.
+	complaint string
 }
 
 func watch(s *session, o *getOptions, r reading) error {
@@ -57,31 +67,40 @@ func watch(s *session, o *getOptions, r reading) error {
 		return usageError("--watch needs a regular file or a name")
 	}
 	s.collectAsUsual()
-	var shown []byte
-	var seen string
-	var deadline time.Time
-	var expires bool
-	show := func(state *apply.State) error {
-		deadline, expires = state.NextDeadline()
-		value := state.Get(r.path)
+	w := watcher{session: s, getOptions: o, reading: r, state: s.handle(r.location)}
+	for {
+		_, err := w.state.Await(s.ctx(), txn.Forever, w.look)
+		if _, isUnreadable := errors.AsType[*txn.UnreadableError](err); !isUnreadable || len(w.shown) == 0 {
+			return err
+		}
+		// It was a state before, so whoever is rewriting it may yet finish.
+		if err.Error() != w.complaint {
+			w.complaint = err.Error()
+			if err := s.log.Warn(apply.Warning{Message: w.complaint + "; still watching"}); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// look prints the value if it has changed. A watcher is never done.
+func (w *watcher) look() (done bool, err error) {
+	line, err := w.describe(&w.state.Source, func(state *apply.State) ([]byte, error) {
+		value := state.Get(w.reading.path)
 		if !value.Exists() {
-			value = o.fallback
+			value = w.fallback
 		}
-		line, err := s.formatCopy(value, o.raw)
-		if s.log.progress.stop(); err != nil || bytes.Equal(line, shown) {
-			return err
-		}
-		shown = line
-		return s.print(line)
+		return w.format(value, w.raw)
+	})
+	w.log.StopProgress()
+	if err != nil {
+		return false, err
 	}
-	for ; ; time.Sleep(watchInterval) {
-		stamp, err := r.state.Stamp(s.guard.ctx)
-		if err == nil && (shown == nil || stamp != seen || expires && !s.now().Before(deadline)) {
-			seen, err = stamp, s.view(r.location, show)
-		}
-		if err != nil {
-			return err
-		}
-		r.missingIsEmpty = true // it was there, so this is a change and no mistake
+	w.complaint = ""
+	w.state.MustExist = false // it was there, so its going is a change and no mistake
+	if bytes.Equal(line, w.shown) {
+		return false, nil
 	}
+	w.shown = line
+	return false, w.print(line)
 }

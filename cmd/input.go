@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
 func isInline(arg string) bool {
@@ -56,7 +56,7 @@ func (s *session) openSource(arg string) (io.ReadCloser, error) {
 // readStream reads a state that is not in a regular file.
 func (s *session) readStream(l location) ([]byte, error) {
 	arg := l.name
-	if l.isStream() {
+	if l.kind == inStream {
 		arg = standardStream
 	}
 	input, err := s.openSource(arg)
@@ -69,28 +69,49 @@ func (s *session) readStream(l location) ([]byte, error) {
 
 // readAll reads up to limit bytes, and never holds more than that of endless input.
 func readAll(name string, input io.Reader, limit int) ([]byte, error) {
-	size := min(1<<10, limit+1)
-	if file, ok := input.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			size = max(size, int(info.Size())+1)
-		}
+	fileSize := sizeOfFile(input)
+	if fileSize > int64(limit) {
+		return nil, tooLarge(name)
 	}
+	// Asking for one byte more than is expected finds the end in the same read.
+	size := min(max(int(fileSize), 1<<10), limit) + 1
 	var parts [][]byte
-	for total := 0; size-1 <= limit-total; size = max(1, min(max(total/4, 64<<10), limit-total+1)) {
+	for total := 0; total <= limit; {
 		part := make([]byte, size)
 		n, err := io.ReadFull(input, part)
-		parts, total = append(parts, part[:n]), total+n
-		switch {
-		case err == nil:
-		case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
-			return nil, store.Failed("cannot read "+name, err)
-		case len(parts) == 1:
-			return parts[0], nil
-		default:
-			return bytes.Join(parts, nil), nil
+		parts = append(parts, part[:n])
+		total += n
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return join(parts), nil
 		}
+		if err != nil {
+			return nil, store.Failed("cannot read "+name, err)
+		}
+		size = min(max(total/4, 64<<10), limit-total) + 1
 	}
-	return nil, fmt.Errorf("%s: the input is %w", name, apply.ErrTooLarge)
+	return nil, tooLarge(name)
+}
+
+func tooLarge(name string) error { return fmt.Errorf("%s: the input is %w", name, apply.ErrTooLarge) }
+
+// sizeOfFile is the size of a regular file, and 0 for anything else.
+func sizeOfFile(input io.Reader) int64 {
+	file, ok := input.(*os.File)
+	if !ok {
+		return 0
+	}
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return 0
+	}
+	return info.Size()
+}
+
+func join(parts [][]byte) []byte {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return bytes.Join(parts, nil)
 }
 
 // readUpdates reads and checks every source.
@@ -99,26 +120,29 @@ func (s *session) readUpdates(args []string, options apply.ParseOptions) ([]appl
 	left := apply.MaxSize
 	for i, arg := range args {
 		name := sourceName(arg, i+1)
-		input, err := s.openUpdates(arg)
+		data, err := s.readArgument(name, arg, left)
 		if err != nil {
 			return nil, err
 		}
-		if !isTerminal(input) {
-			s.log.showProgress("reading " + name)
-		}
-		data, err := readAll(name, input, left)
-		if err := cmp.Or(err, store.Failed("cannot read "+name, input.Close())); err != nil {
-			return nil, err
-		}
+		left -= len(data)
 		documents, err := apply.Parse(name, data, options)
 		if err != nil {
 			return nil, err
 		}
-		if left -= len(data); all == nil {
-			all = documents
-		} else {
-			all = append(all, documents...)
-		}
+		all = append(all, documents...)
 	}
 	return all, nil
+}
+
+// readArgument reads the whole of an UPDATE argument.
+func (s *session) readArgument(name, arg string, limit int) ([]byte, error) {
+	input, err := s.openUpdates(arg)
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	if !terminal.Is(input) {
+		s.log.ShowProgress("reading " + name)
+	}
+	return readAll(name, input, limit)
 }

@@ -14,12 +14,12 @@ func newLen(s *session) *cobra.Command {
 		Short:   "Print the size of a list, set, object or string; 0 if missing",
 		Example: "  stateup len state.json tags",
 	}, 1, func(r reading) error {
-		return s.view(r.location, func(state *apply.State) error {
+		return s.show(r.location, func(state *apply.State) ([]byte, error) {
 			length, err := state.Get(r.path).Len()
 			if err != nil {
-				return r.failed("len", err)
+				return nil, r.failed("len", err)
 			}
-			return s.print(fmt.Appendln(nil, length))
+			return fmt.Appendln(nil, length), nil
 		})
 	})
 }

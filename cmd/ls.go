@@ -14,7 +14,7 @@ func newLs(s *session) *cobra.Command {
 		Args:              between(0, 1),
 		ValidArgsFunction: s.completeName,
 		RunE: s.runs(func(args []string) error {
-			names, err := s.names(append(args, "")[0])
+			names, err := s.names(argOr(args, 0, ""))
 			if err != nil || len(names) == 0 {
 				return err
 			}
@@ -28,7 +28,7 @@ func (s *session) names(prefix string) ([]string, error) {
 	if err := s.openStore(); err != nil {
 		return nil, err
 	}
-	found, err := s.store.List(s.guard.ctx, strings.TrimPrefix(prefix, "@"))
+	found, err := s.store.List(s.ctx(), strings.TrimPrefix(prefix, "@"))
 	names := make([]string, len(found))
 	for i, name := range found {
 		names[i] = name.String()

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/txn"
 )
 
 // oneCommand is a verb made from a row of the language's table.
@@ -43,7 +44,8 @@ func groupOf(row *apply.Command) string {
 
 func newOneCommand(s *session, row *apply.Command) *cobra.Command {
 	o := oneCommand{row: row}
-	name, argument, least := row.Name[1:], "ARG", 3
+	name := row.Name[1:]
+	argument, least := "ARG", 3
 	if row.Optional {
 		argument, least = "[ARG]", 2
 	}
@@ -80,37 +82,25 @@ func (o *oneCommand) run(s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	// A condition writes nothing, so it needs no lock and no write access.
-	o.dryRun = o.dryRun || o.row.IsCondition()
-	c.judge = o.judge
-	c.answer = func(state *apply.State, report apply.Report) apply.Value {
-		if o.pops() {
-			return report.Popped
-		}
-		if value := state.Get(path); value.IsScalar() && !o.row.IsCondition() {
-			return value
-		}
-		return apply.Value{}
+	c.isOneCommand = true
+	c.isPop = o.pops()
+	c.events.keepsWarnings = false
+	c.request.Strict = true
+	c.request.Documents = txn.List(documents...)
+	if o.row.IsCondition() {
+		c.dryRun = true // it writes nothing, so it needs no lock and no write access
+	} else if c.printsOnlyAnswer() && !o.pops() {
+		c.request.Reads = []txn.Read{{Path: path, OnlyScalar: true}}
 	}
-	return c.run(documents)
-}
-
-// judge makes the verbs strict.
-func (o *oneCommand) judge(report apply.Report) error {
-	switch {
-	case len(report.Warnings) == 0:
-		return nil
-	case o.pops() && report.Warnings[0].NothingToPop:
-		return errNo
-	}
-	return failedCommand{report.Warnings[0]}
+	return c.run()
 }
 
 func (o *oneCommand) pops() bool { return o.row.Name == "$list.pop" }
 
 // document builds the update that the verb stands for.
 func (o *oneCommand) document(s *session, path apply.Path, args []string) ([]apply.Document, error) {
-	argument, options := "null", apply.ParseOptions{}
+	argument := "null"
+	var options apply.ParseOptions
 	switch {
 	case o.asText && len(args) < 3:
 		return nil, usageError("-s needs an ARG")
@@ -125,7 +115,9 @@ func (o *oneCommand) document(s *session, path apply.Path, args []string) ([]app
 			return nil, usageError("%w; ARG is JSON, so to pass it as text, add -s", err)
 		}
 		// The parser fills PATH and ARG together, so that nothing is filled twice.
-		argument, path, options.Variables = args[2], apply.ParsePath(args[1]), s.variables
+		argument = args[2]
+		path = apply.ParsePath(args[1])
+		options.Variables = s.variables
 	}
 	if len(path) >= apply.MaxUpdateDepth {
 		return nil, fmt.Errorf("PATH is deeper than an update's limit of %d levels", apply.MaxUpdateDepth)

@@ -67,7 +67,7 @@ func newRoot(s *session, args []string) *cobra.Command {
 		DisableAutoGenTag: true,
 	}
 	root.SetOut(s.stdout)
-	root.SetErr(s.log.out)
+	root.SetErr(s.log.Out)
 	s.addFlags(root)
 	verbs := []verb{
 		{"apply", "Update:", newApply},

@@ -1,8 +1,8 @@
 package cmd
 
 import (
-	"cmp"
-	"errors"
+	"context"
+	"fmt"
 	"io"
 	"os"
 	"time"
@@ -11,19 +11,23 @@ import (
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/apply/txn"
+	"github.com/stateup/stateup/cmd/internal/signals"
+	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
 // session is one run: its streams, the flags of every verb, and how far it got.
 type session struct {
 	stdin  io.Reader
 	stdout io.Writer
-	log    *logger
-	guard  *guard
+	log    *terminal.Log
+	guard  *signals.Guard
 
 	collectAsUsual func()
 
 	variables     apply.Variables
-	fixedNow      *time.Time
+	clock         func() time.Time
+	clockIsFixed  bool
 	lockTimeout   time.Duration
 	storeLocation string
 	store         store.Store // once a name was used
@@ -31,47 +35,52 @@ type session struct {
 }
 
 func newSession(stdin io.Reader, stdout, stderr io.Writer) *session {
-	log := &logger{out: stderr}
-	return &session{stdin: stdin, stdout: stdout, log: log, guard: newGuard(log), variables: apply.Variables{}, lockTimeout: time.Minute}
+	log := terminal.NewLog(stderr)
+	return &session{
+		stdin:       stdin,
+		stdout:      stdout,
+		log:         log,
+		guard:       signals.NewGuard(log),
+		variables:   apply.Variables{},
+		clock:       time.Now,
+		lockTimeout: txn.DefaultLockTimeout,
+	}
 }
 
 func (s *session) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.Var(parsed{kind: "TIME", set: s.setNow}, "now", "fix the clock at this RFC 3339 time (or set STATEUP_NOW)")
-	flags.Var(parsed{"DURATION", "60s", s.setLockTimeout}, "lock-timeout", "how long to wait for other writers; 0 tries once")
+	flags.Var(durationFlag(&s.lockTimeout, "60s"), "lock-timeout", "how long to wait for other writers; 0 tries once")
 	flags.Var(parsed{kind: "WHERE", set: s.setStore}, "store", "where @names live: a directory, or a redis://, rediss:// or unix:// URL (or set STATEUP_STORE)")
-	flags.BoolVarP(&s.log.quiet, "quiet", "q", false, "print no warnings")
-	addChoice(root, flags, "log", "the form of warnings and errors", []string{"text", "json"}, func(i int) { s.log.asJSON = i == 1 })
+	flags.BoolVarP(&s.log.Quiet, "quiet", "q", false, "print no warnings")
+	addChoice(root, flags, "log", "the form of warnings and errors", []string{"text", "json"}, func(i int) { s.log.AsJSON = i == 1 })
 }
 
 func (s *session) setStore(location string) error {
-	if s.storeLocation = location; location == "" {
-		return errors.New("it is empty; is a shell variable unset?")
+	if location == "" {
+		return errUnsetVariable
 	}
+	s.storeLocation = location
 	return nil
 }
 
 func (s *session) setNow(text string) error {
 	now, err := apply.ParseTime(text)
-	s.fixedNow = &now
-	return err
+	if err != nil {
+		return err
+	}
+	s.clock = func() time.Time { return now }
+	s.clockIsFixed = true
+	return nil
 }
 
-func (s *session) setLockTimeout(text string) (err error) {
-	if text != "" && text[len(text)-1] <= '9' {
-		text += "s" // as flock -w takes it
-	}
-	if s.lockTimeout, err = apply.ParseDuration(text); s.lockTimeout < 0 {
-		return errors.New("it cannot be negative")
-	}
-	return err
-}
-
-// start runs once the flags are parsed.
+// start runs once the flags are parsed. The environment fills in for those not given.
 func (s *session) start() error {
 	s.started = true
-	s.storeLocation = cmp.Or(s.storeLocation, os.Getenv("STATEUP_STORE"))
-	if text := os.Getenv("STATEUP_NOW"); text != "" && s.fixedNow == nil {
+	if s.storeLocation == "" {
+		s.storeLocation = os.Getenv("STATEUP_STORE")
+	}
+	if text := os.Getenv("STATEUP_NOW"); text != "" && !s.clockIsFixed {
 		if err := s.setNow(text); err != nil {
 			return usageError("STATEUP_NOW: %w", err)
 		}
@@ -79,20 +88,35 @@ func (s *session) start() error {
 	return nil
 }
 
-func (s *session) now() time.Time {
-	if s.fixedNow != nil {
-		return *s.fixedNow
+// ctx ends when a signal calls the work off.
+func (s *session) ctx() context.Context { return s.guard.Context() }
+
+// onProgress keeps the guard and the terminal told of what a call is doing.
+func (s *session) onProgress(progress txn.Progress) {
+	if progress.Stage == txn.Writing {
+		s.guard.BeginWrite()
 	}
-	return time.Now()
+	if !s.log.ShowsProgress() {
+		return
+	}
+	switch progress.Stage {
+	case txn.Locking:
+		s.log.ShowProgress("waiting for the lock on " + progress.Name)
+	case txn.Reading:
+		s.log.ShowProgress("reading " + progress.Name)
+	case txn.Applying:
+		s.log.ShowProgress(fmt.Sprintf("applying update %d", progress.Documents+1))
+	case txn.Writing:
+		s.log.ShowProgress("writing " + progress.Name)
+	}
 }
 
 // print writes data to standard output.
-func (s *session) print(pieces ...[]byte) error {
-	s.log.progress.stop()
-	for _, piece := range pieces {
-		if _, err := s.stdout.Write(piece); err != nil {
-			return store.Failed("cannot print", err)
-		}
+func (s *session) print(data []byte) error {
+	s.log.StopProgress()
+	if len(data) == 0 {
+		return nil
 	}
-	return nil
+	_, err := s.stdout.Write(data)
+	return store.Failed("cannot print", err)
 }

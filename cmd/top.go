@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/cmd/internal/jsonout"
+	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
 type topOptions struct {
@@ -42,34 +44,34 @@ func runTop(s *session, o *topOptions, r reading) error {
 	if err != nil {
 		return err
 	}
-	return s.view(r.location, func(state *apply.State) error {
+	return s.show(r.location, func(state *apply.State) ([]byte, error) {
 		value, err := r.value(state)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		top, err := value.Top(o.count, by)
 		if err != nil {
-			return r.failed("top", err)
+			return nil, r.failed("top", err)
 		}
 		if o.asJSON {
-			return printRanked(s, top)
+			return formatRanked(s, top)
 		}
 		var lines []byte
 		for _, member := range top {
-			lines = fmt.Appendf(lines, "%s\t%s\n", member.Score, oneLine(member.Key))
+			lines = fmt.Appendf(lines, "%s\t%s\n", member.Score, terminal.OneLine(member.Key))
 		}
-		return s.print(lines)
+		return lines, nil
 	})
 }
 
-func printRanked(s *session, top []apply.Ranked) error {
+func formatRanked(s *session, top []apply.Ranked) ([]byte, error) {
 	members := make([]string, len(top))
 	for i, member := range top {
-		members[i] = quote(member.Key) + ":" + member.Value.String()
+		members[i] = jsonout.Quote(member.Key) + ":" + member.Value.String()
 	}
 	object, err := apply.ParseValue("top", "{"+strings.Join(members, ",")+"}")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return s.printValue(object, false)
+	return s.format(object, false)
 }

@@ -14,17 +14,18 @@ func newTTL(s *session) *cobra.Command {
 		Short:   "Print the seconds until a member's own deadline, rounded up, or null",
 		Example: "  stateup ttl state.json status",
 	}, 2, func(r reading) error {
-		return s.view(r.location, func(state *apply.State) error {
+		return s.show(r.location, func(state *apply.State) ([]byte, error) {
 			value, err := r.value(state)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			deadline, expires := state.Deadline(value)
 			if !expires {
-				return s.print([]byte("null\n"))
+				return []byte("null\n"), nil
 			}
 			// Not a Duration, which ends at 292 years.
-			return s.print(fmt.Appendln(nil, (deadline.UnixMilli()-state.Now().UnixMilli()+999)/1000))
+			milliseconds := deadline.UnixMilli() - state.Now().UnixMilli()
+			return fmt.Appendln(nil, (milliseconds+999)/1000), nil
 		})
 	})
 }
