@@ -23,11 +23,22 @@ var update = flag.Bool("update", false, "rewrite the golden files, and the table
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, os.Getenv("PATH"), *update) }
+
+// With the tag tiny, even the smallest state is mapped and cut into blocks, so
+// the golden files also go through the code that only large states reach.
+func TestScriptsAtTinySizes(t *testing.T) {
+	bin := t.TempDir()
+	testkit.Build(bin, "-tags", "tiny")
+	runScripts(t, bin+string(os.PathListSeparator)+os.Getenv("PATH"), false)
+}
+
+func runScripts(t *testing.T, path string, rewrite bool) {
 	testscript.Run(t, testscript.Params{
 		Files:         testkit.Must(filepath.Glob("../testdata/*/*.txtar")),
-		UpdateScripts: *update,
+		UpdateScripts: rewrite,
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", path)
 			env.Setenv("STATEUP_NOW", "2027-01-02T12:00:00Z")
 			env.Setenv("XDG_STATE_HOME", filepath.Join(env.WorkDir, "state-home"))
 			env.Setenv("FORMATS", testkit.Must(filepath.Abs("../testdata/formats")))

@@ -19,16 +19,31 @@ const Add = `{"n":{"$int.add":1}}`
 func Main(m *testing.M) {
 	bin := Must(os.MkdirTemp("", "stateup-bin"))
 	defer os.RemoveAll(bin)
-	build := exec.Command("go", "build", "-o", bin, "github.com/stateup/stateup")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	output, err := build.CombinedOutput()
-	err = errors.Join(err, os.Chmod(bin, 0o755), // other users run it too
+	Build(bin)
+	Must(0, errors.Join(
+		os.Chmod(bin, 0o755), // other users run it too
 		os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")),
-		os.Setenv("XDG_STATE_HOME", filepath.Join(bin, "state")), os.Unsetenv("STATEUP_STORE"), os.Unsetenv("STATEUP_NOW"))
-	if err != nil {
+		os.Setenv("XDG_STATE_HOME", filepath.Join(bin, "state")),
+		os.Unsetenv("STATEUP_STORE"),
+		os.Unsetenv("STATEUP_NOW"),
+		os.Unsetenv("STATEUP_LABEL"),
+	))
+	m.Run()
+}
+
+// Build builds stateup into a folder, with any further flags for go build. Under
+// scripts/test --cover, the binary records what it runs.
+func Build(folder string, flags ...string) {
+	args := append([]string{"build", "-o", folder}, flags...)
+	if counters := os.Getenv("STATEUP_TEST_COVER"); counters != "" {
+		args = append(args, "-cover")
+		Must(0, os.Setenv("GOCOVERDIR", counters))
+	}
+	build := exec.Command("go", append(args, "github.com/stateup/stateup")...)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
 		log.Panicf("%v\n%s", err, output)
 	}
-	m.Run()
 }
 
 // Dir is a scratch directory to run commands in.
