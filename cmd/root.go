@@ -69,11 +69,8 @@ func newRoot(s *session, args []string) *cobra.Command {
 	root.SetOut(s.stdout)
 	root.SetErr(s.log.Out)
 	s.addFlags(root)
-	verbs := []verb{
-		{"apply", "Update:", newApply},
-		{"get", "Read:", newGet}, {"len", "Read:", newLen}, {"top", "Read:", newTop},
-		{"ttl", "Read:", newTTL}, {"diff", "Read:", newDiff}, {"ls", "Read:", newLs},
-	}
+	useOverview(root)
+	verbs := mainVerbs()
 	rows := apply.Commands()
 	for i := range rows {
 		verbs = append(verbs, oneCommandVerb(&rows[i]))
@@ -95,6 +92,20 @@ func newRoot(s *session, args []string) *cobra.Command {
 		completion.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
 	}
 	return root
+}
+
+// mainVerbs are all but the commands, in the order of the help.
+func mainVerbs() []verb {
+	return []verb{
+		{"apply", writingVerbs, newApply},
+		{"rm", writingVerbs, newRm},
+		{"get", readingVerbs, newGet},
+		{"len", readingVerbs, newLen},
+		{"top", readingVerbs, newTop},
+		{"ttl", readingVerbs, newTTL},
+		{"diff", readingVerbs, newDiff},
+		{"ls", readingVerbs, newLs},
+	}
 }
 
 type verb struct {
