@@ -92,6 +92,8 @@ func (o *applyOptions) check(stateArg string, sources []string) error {
 		return usageError("standard input can be read only once")
 	case o.follow && (o.output.given || o.dryRun || stateArg == standardStream):
 		return usageError("--follow commits to STATE again and again, so it cannot go with -o, --dry-run or STATE -")
+	case o.follow && o.wait > 0:
+		return usageError("--follow goes on after a skipped document, so it has nothing to --wait for")
 	case o.skipOK && o.format != apply.Update:
 		return usageError("--skip-ok is for conditions, which patches do not have")
 	}

@@ -47,8 +47,10 @@ func (c *commit) printsOnlyAnswer() bool {
 
 // run is one whole call.
 func (c *commit) run() error {
-	result, err := c.execute()
-	return c.conclude(result, err)
+	if c.wait > 0 {
+		return c.conclude(c.executePatiently())
+	}
+	return c.conclude(c.execute())
 }
 
 // execute applies and writes, but prints nothing.

@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
@@ -13,6 +15,7 @@ type commitOptions struct {
 	strict, skipOK, dryRun, raw bool
 	pretty, compact, sortKeys   bool
 	output, explain             optionalText
+	wait                        time.Duration
 	prints                      []printFlag
 }
 
@@ -40,6 +43,7 @@ func (o *commitOptions) addFlags(s *session, verb *cobra.Command) {
 	flags.BoolVar(&o.pretty, "pretty", false, "lay the whole result out indented by two spaces")
 	flags.BoolVar(&o.compact, "compact", false, "lay the whole result out on one line")
 	flags.BoolVar(&o.sortKeys, "sort-keys", false, "lay the whole result out with sorted keys")
+	addWaitFlag(verb, &o.wait)
 	for _, name := range []string{"explain", "print", "print-old"} {
 		completeFlag(verb, name, s.completePath)
 	}
@@ -47,6 +51,9 @@ func (o *commitOptions) addFlags(s *session, verb *cobra.Command) {
 
 // newCommit checks the flags against each other and against STATE.
 func (o *commitOptions) newCommit(s *session, stateArg string) (*commit, error) {
+	if o.wait > 0 && o.output.given {
+		return nil, usageError("--wait cannot go with -o, which writes whatever the answer is")
+	}
 	request, err := o.newRequest(s)
 	if err != nil {
 		return nil, err
