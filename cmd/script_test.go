@@ -67,7 +67,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 func contents(ts *testscript.TestScript) map[string]string {
 	files := map[string]string{}
 	ts.Check(filepath.WalkDir(ts.MkAbs("."), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && !strings.HasSuffix(path, ".lock") {
+		if err == nil && entry.Type().IsRegular() {
 			files[path] = ts.ReadFile(path)
 		}
 		return err

@@ -47,15 +47,15 @@ func (s *session) openStore() error {
 	if s.store != nil {
 		return nil
 	}
-	where := s.storeLocation
-	if where == "" {
+	if s.storeLocation == "" {
 		folder, err := defaultStore()
 		if err != nil {
 			return fmt.Errorf("there is no default store, so give --store: %w", err)
 		}
-		where = folder
+		s.store = file.PrivateDirectory(folder)
+		return nil
 	}
-	opened, err := storeAt(where)
+	opened, err := storeAt(s.storeLocation)
 	if err != nil {
 		return usageError("%w", err)
 	}

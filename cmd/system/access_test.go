@@ -24,19 +24,19 @@ func TestAccess(t *testing.T) {
 	testkit.NeedPrograms(t, "setpriv", "setfacl", "setfattr")
 	for name, c := range map[string]struct{ script, want, refusal string }{
 		"root keeps the owner and mode": {
-			script: "chown 2001:3000 s.json; chmod 2640 s.json; add; access s.json s.json.lock",
-			want:   "2001:3000 2640\n2001:3000 640",
+			script: "chown 2001:3000 s.json; chmod 2640 s.json; add; access s.json",
+			want:   "2001:3000 2640",
 		},
 		"the owner can go on after root": {
 			script: "chown 2001:2001 . s.json; chmod 600 s.json; add; add alice; access s.json; cat s.json",
 			want:   "2001:2001 600\n" + `{"n":2}`,
 		},
 		"a group can go on writing": {
-			script: "chown 2001:3000 . s.json; chmod 775 .; chmod 660 s.json; add bob; add alice; add bob; access s.json s.json.lock; cat s.json",
-			want:   "2002:3000 660\n2002:3000 660\n" + `{"n":3}`,
+			script: "chown 2001:3000 . s.json; chmod 775 .; chmod 660 s.json; add bob; add alice; add bob; access s.json; cat s.json",
+			want:   "2002:3000 660\n" + `{"n":3}`,
 		},
-		"a lock that is only readable will do": {
-			script: "rm s.json; chmod 777 .; add alice; chmod 666 s.json; add bob; stateup get s.json",
+		"a lock file that is only readable will do": {
+			script: "rm s.json; chmod 777 .; touch s.json.lock; add alice; chmod 666 s.json; add bob; stateup get s.json",
 			want:   `{"n":2}`,
 		},
 		"a new state follows the umask": {
@@ -47,7 +47,7 @@ func TestAccess(t *testing.T) {
 			script: "chmod 600 s.json; setfacl -m u:2002:r s.json; setfattr -n user.note -v kept s.json; add; acl s.json; getfattr --only-values -n user.note s.json",
 			want:   "user::rw- user:2002:r-- group::--- mask::r-- other::---\nkept",
 		},
-		"an ACL shares the lock": {
+		"an ACL shares the state": {
 			script: "chmod 777 .; chmod 600 s.json; setfacl -m u:2003:rw s.json; add; add carol; cat s.json",
 			want:   `{"n":2}`,
 		},
@@ -62,6 +62,26 @@ func TestAccess(t *testing.T) {
 		"nor through an ACL": {
 			script: "chown 2003:3000 . s.json; chmod 660 s.json; setfacl -m u:2002:r s.json; add carol; acl s.json",
 			want:   "user::rw- user:2002:r-- group::--- mask::rw- other::---",
+		},
+		"a new output is no more open than its source": {
+			script: "for m in 600 640 444 777; do chmod $m s.json; stateup apply s.json {} -o $m; stat -c %a $m; done | xargs",
+			want:   "600 640 644 644",
+		},
+		"nor is it open to another group": {
+			script: "chown :3000 s.json; chmod 640 s.json; stateup apply s.json {} -o out; access out",
+			want:   "0:0 600",
+		},
+		"nor to a group that an ACL shuts out": {
+			script: "chmod 600 s.json; setfacl -m u:2002:r s.json; stateup apply s.json {} -o out; access out",
+			want:   "0:0 600",
+		},
+		"an output that is there keeps its mode": {
+			script: "chmod 600 s.json; touch out; stateup apply s.json {} -o out; access out",
+			want:   "0:0 644",
+		},
+		"another user's leftovers go": {
+			script: "chmod 777 .; chmod 666 s.json; (umask 077; alice touch " + claim + " " + hidden + "-1.tmp); add bob; ls -A",
+			want:   "s.json",
 		},
 		"readers need no write access":  {script: "carol stateup get s.json n; carol stateup if.eq s.json n 0; ls", want: "0\ns.json"},
 		"another user's state":          {script: "chmod 777 .; add carol", refusal: "read-only for this user"},

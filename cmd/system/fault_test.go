@@ -9,7 +9,11 @@ import (
 	"github.com/stateup/stateup/scripts/testkit"
 )
 
+// renames is how strace names the calls that rename, on any processor.
+const renames = "?renameat,renameat2"
+
 func TestFailingSystemCalls(t *testing.T) {
+	const draft = "the draft"
 	testkit.NeedPrograms(t, "strace", "setfattr")
 	for _, fault := range []struct {
 		calls, file string
@@ -17,22 +21,22 @@ func TestFailingSystemCalls(t *testing.T) {
 		state       string
 	}{
 		{"openat", "s.json.lock", 1, zero},
-		{"fchown", "s.json.lock", 1, zero},
-		{"fchmod", "s.json.lock", 1, zero},
 		{"flock", "s.json.lock", 1, zero},
-		{"close", "s.json.lock", 1, zero},
 		{"openat", "s.json", 1, zero},
 		{"read", "s.json", 1, zero},
-		{"listxattr", "s.json", 1, zero},
-		{"close", "s.json", 1, zero},
-		{"openat", temporary, 1, zero},
-		{"write", temporary, 1, zero},
-		{"fchown", temporary, 1, zero},
-		{"fsetxattr", temporary, 1, zero},
-		{"fchmod", temporary, 1, zero},
-		{"fsync", temporary, 1, zero},
-		{"close", temporary, 1, zero},
-		{"?renameat,renameat2", temporary, 1, zero},
+		{"flock", "s.json", 1, zero},
+		{"flistxattr", "s.json", 1, zero},
+		{"openat", claim, 1, zero},
+		{"flock", claim, 1, zero},
+		{"flock", draft, 1, zero},
+		{"openat", draft, 1, zero},
+		{"write", draft, 1, zero},
+		{"fchown", draft, 1, zero},
+		{"fsetxattr", draft, 1, zero},
+		{"fchmod", draft, 1, zero},
+		{"fsync", draft, 1, zero},
+		{"close", draft, 1, zero},
+		{renames, draft, 1, zero},
 		{"openat", "", 5, one},
 		{"fsync", "", 5, one},
 		{"close", "", 0, one}, // the directory is synced by then
@@ -40,8 +44,9 @@ func TestFailingSystemCalls(t *testing.T) {
 		for errno, message := range map[string]string{"EIO": "input/output error", "ENOSPC": "no space left"} {
 			t.Run(fault.calls+" "+fault.file+" "+errno, func(t *testing.T) {
 				d := start(t)
-				d.Shell("setfattr -n user.note -v kept s.json").Exits(0)
-				result := d.Command("strace", "-fqq", "-o", "trace", "-P", d.Path+"/"+fault.file,
+				d.Shell("setfattr -n user.note -v kept s.json; touch s.json.lock").Exits(0)
+				file := strings.Replace(fault.file, draft, draftName(d), 1)
+				result := d.Command("strace", "-fqq", "-o", "trace", "-P", d.Path+"/"+file,
 					"-e", "inject="+fault.calls+":error="+errno, "stateup", "apply", d.File("s.json"), add).Finish()
 				injected := strings.Count(d.Read("trace"), "(INJECTED)")
 				if injected == 0 || fault.calls == "fsync" && injected > 1 {

@@ -4,6 +4,7 @@ package system
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -28,9 +29,18 @@ const (
 	add  = testkit.Add
 	zero = `{"n":0}`
 	one  = `{"n":1}`
-	// temporary is the name that s.json is written under.
-	temporary = ".stateup-a7aafb45a62b18f6.tmp"
+	// hidden starts the names of the files that a writer of s.json makes beside it.
+	hidden = ".stateup-a7aafb45a62b18f6"
+	claim  = hidden + ".claim"
+	// oldTemporary is the name that version 0.1.0 writes s.json under.
+	oldTemporary = hidden + ".tmp"
 )
+
+// draftName returns the name that the next version of s.json will be written under.
+func draftName(d *testkit.Dir) string {
+	info := testkit.Must(os.Stat(d.File("s.json")))
+	return fmt.Sprintf("%s-%d.tmp", hidden, info.Sys().(*syscall.Stat_t).Ino)
+}
 
 // start returns a directory whose s.json is zero, for a test that runs beside others.
 func start(t *testing.T) *testkit.Dir {

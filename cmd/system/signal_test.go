@@ -46,7 +46,7 @@ func TestSignalWhileWriting(t *testing.T) {
 	}
 	t.Run("before the rename", func(t *testing.T) {
 		eachSignal(t, func(t *testing.T, d *testkit.Dir, signal syscall.Signal) {
-			endedBy(t, interrupt(d, signal, d.File(temporary), func() bool { return len(d.Temporaries()) > 0 }), signal)
+			endedBy(t, interrupt(d, signal, d.File(draftName(d)), func() bool { return len(d.Temporaries()) == 2 }), signal)
 			settled(d, zero)
 		})
 	})
@@ -201,7 +201,8 @@ func TestAThousandKills(t *testing.T) {
 	if len(book.acknowledged) < 100 || leftovers.Load() == 0 {
 		t.Errorf("only %d updates were acknowledged, and %d kills met a write", len(book.acknowledged), leftovers.Load())
 	}
-	d.Write(temporary, "left by a killed writer")
+	d.Write(claim, "")
+	d.Write(hidden+"-1.tmp", "left by a killed writer")
 	state := d.Read("s.json")
 	d.Stateup("apply", "s.json", "{}").Exits(0)
 	settled(d, state)

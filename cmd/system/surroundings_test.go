@@ -23,6 +23,14 @@ func TestLockTimeout(t *testing.T) {
 	settled(d, one)
 }
 
+func TestLockOnTheStateItself(t *testing.T) {
+	testkit.NeedPrograms(t, "flock")
+	d := start(t)
+	d.Shell(`flock s.json stateup apply s.json "$ADD" --lock-timeout 50ms`).Exits(4, "s.json", "waiting for itself")
+	d.Shell(`flock s.json stateup get s.json n`).Prints("0")
+	d.HoldsOnly("s.json")
+}
+
 func TestOutputIsLockedBeforeTheStateIsRead(t *testing.T) {
 	d := start(t)
 	release := holdLock(d)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -78,6 +79,23 @@ func (d *Dir) Holds(name, want string) {
 	d.T.Helper()
 	if got := d.Read(name); got != want {
 		d.T.Errorf("%s holds %.300q, want %.300q", name, got, want)
+	}
+}
+
+// Names returns all that the directory holds, in order.
+func (d *Dir) Names() []string {
+	var names []string
+	for _, entry := range Must(os.ReadDir(d.Path)) {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
+// HoldsOnly checks the names of all that the directory holds, in order.
+func (d *Dir) HoldsOnly(want ...string) {
+	d.T.Helper()
+	if got := d.Names(); !slices.Equal(got, want) {
+		d.T.Errorf("the directory holds %q, want %q", got, want)
 	}
 }
 

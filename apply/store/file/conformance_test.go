@@ -9,4 +9,5 @@ import (
 
 func TestConformance(t *testing.T) {
 	storetest.Run(t, file.Directory(t.TempDir()+"/not/yet"))
+	storetest.RunRecord(t, file.Directory(t.TempDir()+"/not/yet"))
 }

@@ -5,88 +5,115 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
-	"time"
 
 	"github.com/stateup/stateup/apply/store"
 )
 
 // directory keeps @a/b/c in the file a/b/c.json. A dot in a folder's name is
 // written as +, or the folder of @a.json/b would be the file of @a.
-type directory string
+type directory struct {
+	path       string
+	folderMode fs.FileMode
+	// hasDevices is whether names such as con are devices in every folder.
+	hasDevices bool
+}
 
 // Directory returns the store in the folder at path, which the first write creates.
-func Directory(path string) store.Store { return directory(path) }
+func Directory(path string) store.Store {
+	return directory{path: path, folderMode: 0o777, hasDevices: runtime.GOOS == "windows"}
+}
 
-func relativePath(name store.Name) string {
-	folders, last := path.Split(name.Text())
-	return strings.ReplaceAll(folders, ".", "+") + last + ".json"
+// PrivateDirectory is Directory for a store whose new folders only their owner may enter.
+func PrivateDirectory(path string) store.Store {
+	return directory{path: path, folderMode: 0o700, hasDevices: runtime.GOOS == "windows"}
+}
+
+// deviceEscape goes before a part that would be a device. No name has one.
+const deviceEscape = "~"
+
+// relativePath returns the file of a name, with slashes.
+func (d directory) relativePath(name store.Name) string {
+	parts := strings.Split(name.Text(), "/")
+	for i, part := range parts {
+		if i < len(parts)-1 {
+			part = strings.ReplaceAll(part, ".", "+")
+		}
+		if d.hasDevices && isDevice(part) {
+			part = deviceEscape + part
+		}
+		parts[i] = part
+	}
+	return strings.Join(parts, "/") + ".json"
+}
+
+// nameAt is the reverse of relativePath, for a file or a folder.
+func nameAt(relative string) (store.Name, error) {
+	text := strings.TrimSuffix(relative, ".json")
+	text = strings.ReplaceAll(text, "+", ".")
+	return store.ParseName("@" + strings.ReplaceAll(text, deviceEscape, ""))
+}
+
+// isDevice reports whether Windows takes a lower-case name for a device. It does
+// so whatever extension follows.
+func isDevice(name string) bool {
+	base, _, _ := strings.Cut(name, ".")
+	switch strings.TrimRight(base, "0123456789") {
+	case "con", "prn", "aux", "nul":
+		return len(base) == 3
+	case "com", "lpt":
+		return len(base) == 4
+	}
+	return false
 }
 
 func (d directory) State(name store.Name) store.State {
-	return namedFile{state(string(d) + string(filepath.Separator) + filepath.FromSlash(relativePath(name)))}
+	path := d.path + string(filepath.Separator) + filepath.FromSlash(d.relativePath(name))
+	return state{name: path, folderMode: d.folderMode}
 }
 
 func (directory) Close() {}
 
 func (d directory) List(_ context.Context, prefix string) ([]store.Name, error) {
-	names, err := d.list("", prefix)
-	return store.SortNames(names), err
+	found, err := d.list("", prefix)
+	return store.SortNames(found), err
 }
 
 // list follows links, as writers do. Names have too few parts for a loop to matter.
-func (d directory) list(folder, prefix string) (names []store.Name, err error) {
-	where := string(d) + "/" + folder
+func (d directory) list(folder, prefix string) ([]store.Name, error) {
+	where := d.path + "/" + folder
 	entries, err := os.ReadDir(where)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, store.Failed("cannot list "+where, err)
 	}
+	var found []store.Name
 	for _, entry := range entries {
-		file := folder + entry.Name()
-		name, notAName := store.ParseName("@" + strings.ReplaceAll(strings.TrimSuffix(file, ".json"), "+", "."))
-		if notAName != nil || strings.HasSuffix(file, ".lock") {
+		relative := folder + entry.Name()
+		name, err := nameAt(relative)
+		if err != nil {
 			continue
 		}
 		matches := strings.HasPrefix(name.Text(), prefix)
-		switch info, err := os.Stat(where + entry.Name()); {
+		mayBeState := matches && d.relativePath(name) == relative
+		mayHoldStates := (matches || strings.HasPrefix(prefix, name.Text()+"/")) &&
+			!strings.Contains(entry.Name(), ".") && strings.Count(relative, "/") < 2
+		if !mayBeState && !mayHoldStates {
+			continue
+		}
+		info, err := os.Stat(where + entry.Name())
+		switch {
 		case err != nil: // a link that dangles
-		case !info.IsDir() && matches && relativePath(name) == file:
-			names = append(names, name)
-		case info.IsDir() && strings.Count(file, "/") < 2 && (matches || strings.HasPrefix(prefix, name.Text()+"/")):
-			inside, err := d.list(file+"/", prefix)
+		case mayBeState && !info.IsDir():
+			found = append(found, name)
+		case mayHoldStates && info.IsDir():
+			inside, err := d.list(relative+"/", prefix)
 			if err != nil {
 				return nil, err
 			}
-			names = append(names, inside...)
+			found = append(found, inside...)
 		}
 	}
-	return names, nil
-}
-
-// namedFile is a file whose folders the first write creates.
-type namedFile struct{ state }
-
-func (f namedFile) Update(ctx context.Context, timeout time.Duration, change store.Change) (store.Outcome, error) {
-	if err := makeFolder(folderOf(string(f.state))); err != nil {
-		return store.NotWritten, store.Failed("cannot create the folder of "+string(f.state), err)
-	}
-	return f.state.Update(ctx, timeout, change)
-}
-
-// makeFolder is os.MkdirAll that also makes each new folder survive a power cut.
-func makeFolder(folder string) error {
-	_, err := os.Stat(folder)
-	parent := folderOf(strings.TrimRight(filepath.ToSlash(folder), "/"))
-	if !errors.Is(err, fs.ErrNotExist) || parent == folder {
-		return err
-	}
-	if err := makeFolder(parent); err != nil {
-		return err
-	}
-	if err := os.Mkdir(folder, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return syncFolder(parent)
+	return found, nil
 }

@@ -1,115 +1,98 @@
 package file
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"syscall"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/stateup/stateup/apply/store"
 )
 
-// lock takes the lock of the state at path, and returns its release.
-// seen describes the state, if there is one.
-func lock(ctx context.Context, path string, seen fs.FileInfo, timeout time.Duration) (func(), error) {
-	file, locked, err := tryLock(path, seen)
-	if err != nil {
-		return nil, err
+// waiter takes the locks of one call, which all share its timeout.
+type waiter struct {
+	ctx     context.Context
+	timeout time.Duration
+	started time.Time
+}
+
+func (w waiter) timeLeft() time.Duration { return w.timeout - time.Since(w.started) }
+
+// lock takes an exclusive lock on a file, until it is unlocked or closed.
+func (w waiter) lock(file *os.File) error {
+	locked, err := tryLock(file)
+	if err != nil || locked {
+		return store.Failed("cannot lock "+file.Name(), err)
 	}
-	unlock := func() { _ = file.Unlock() } // at worst the lock ends with the process
-	if locked {
-		return unlock, nil
+	return w.wait(file.Name(), func(ctx context.Context) error { return awaitLock(ctx, file) })
+}
+
+// lockOwn locks one of the files that a write renames or removes. Windows cannot
+// do that to an open file; there, lockName has kept other writers out already.
+func (w waiter) lockOwn(file *os.File) error {
+	if !canMoveOpenFiles {
+		return nil
+	}
+	return w.lock(file)
+}
+
+// wait runs acquire, which blocks, for the time that is left.
+func (w waiter) wait(name string, acquire func(context.Context) error) error {
+	if w.timeLeft() > 0 {
+		ctx, cancel := context.WithTimeout(w.ctx, w.timeLeft())
+		defer cancel()
+		err := acquire(ctx)
+		if err == nil || ctx.Err() == nil {
+			return store.Failed("cannot lock "+name, err)
+		}
+	}
+	if w.ctx.Err() != nil {
+		return context.Cause(w.ctx)
 	}
 	const advice = "another writer holds it, or this command's caller does (as in flock %[3]s stateup ...) and is waiting for itself"
-	timedOut := fmt.Errorf("%w after %v waiting for the lock %s: "+advice, store.ErrTimeout, timeout, file.Path())
-	if timeout <= 0 {
-		return nil, timedOut
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, timedOut)
-	defer cancel()
-	// A blocked flock cannot be called off, so one that comes too late lets go.
-	acquired := make(chan error)
-	go func() {
-		select {
-		case acquired <- file.Lock():
-		case <-ctx.Done():
-			unlock()
-		}
-	}()
-	select {
-	case err := <-acquired:
-		if err != nil {
-			return nil, store.Failed("cannot lock "+file.Path(), err)
-		}
-		return unlock, nil
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+	return fmt.Errorf("%w after %v waiting for the lock on %s: "+advice, store.ErrTimeout, w.timeout, name)
 }
 
-func tryLock(path string, seen fs.FileInfo) (file *flock.Flock, locked bool, err error) {
-	name := path + ".lock"
+// lockSuffix makes the name of the file by which other programs take part, as in
+// flock state.json.lock COMMAND. It is theirs: we never create or delete it.
+const lockSuffix = ".lock"
+
+// takeLockFile locks STATE.lock, whatever kind of file it is. It returns nil,
+// and no error, if there is none.
+func (w waiter) takeLockFile(path string) (*openFile, error) {
+	name := path + lockSuffix
 	// NFS locks only files that are open for writing. Elsewhere reading will do.
-	access := os.O_RDWR
-	for attempt := 0; ; attempt++ {
-		file = flock.New(name, flock.SetFlag(access|neverBlock))
-		switch locked, err = file.TryLock(); {
-		case err == nil:
-			return file, locked, nil
-		case errors.Is(err, fs.ErrNotExist) && attempt == 0:
-			if err := createLock(name, path, seen); err != nil {
-				return nil, false, err
-			}
-		case errors.Is(err, fs.ErrPermission) && attempt < 6:
-			// Another user may have just created it, and be about to share it.
-			access = os.O_RDONLY
-			time.Sleep(time.Duration(attempt*attempt) * 2 * time.Millisecond)
-		case errors.Is(err, fs.ErrPermission):
-			return nil, false, fmt.Errorf("%w; it needs the same owner and permissions as the state", store.Failed("cannot lock "+name, err))
-		default:
-			return nil, false, store.Failed("cannot lock "+name, err)
-		}
+	file, err := open(name, os.O_RDWR, 0)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EISDIR) || errors.Is(err, syscall.EROFS) {
+		file, err = open(name, os.O_RDONLY, 0)
 	}
-}
-
-// createLock creates the lock file so that whoever may write the state can lock it.
-func createLock(name, path string, seen fs.FileInfo) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, creationMode(seen))
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	} else if err != nil {
-		return cannotCreateBeside(path, err)
-	}
-	if seen != nil {
-		// The owner can always open it, should the state become writable later.
-		err = copyAccess(file, path, seen, seen.Mode().Perm()|0o600)
-	}
-	if err = cmp.Or(err, file.Close()); err != nil {
-		return store.Failed("cannot set up "+name, err)
-	}
-	return nil
-}
-
-// creationMode keeps a new file private until it has the state's own access
-// rights. Without a state, the umask decides.
-func creationMode(state fs.FileInfo) fs.FileMode {
-	if state == nil {
-		return 0o666
-	}
-	return 0o600
-}
-
-func cannotCreateBeside(path string, err error) error {
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return store.Failed(fmt.Sprintf("cannot write %s, as its directory does not exist", path), err)
+	case isAbsent(err):
+		return nil, nil
 	case errors.Is(err, fs.ErrPermission):
-		return store.Failed(fmt.Sprintf("cannot write %s, as its directory is not writable", path), err)
+		return nil, fmt.Errorf("%w; let this user read it, or delete it when nothing is running", store.Failed("cannot lock "+name, err))
+	case err != nil:
+		return nil, store.Failed("cannot lock "+name, err)
 	}
-	return store.Failed("cannot write "+path, err)
+	if file.info.IsDir() && !canLockFolders {
+		return file, nil
+	}
+	if err := w.lock(file.File); err != nil {
+		_ = file.Close() // nothing was written through it
+		return nil, err
+	}
+	return file, nil
+}
+
+// lockFileAppeared reports whether there is a STATE.lock other than the one held,
+// which is nil for none. Whoever created it has not waited for us.
+func lockFileAppeared(path string, held *openFile) bool {
+	now, err := os.Stat(path + lockSuffix)
+	if isAbsent(err) {
+		return false
+	}
+	return held == nil || err != nil || !os.SameFile(held.info, now)
 }

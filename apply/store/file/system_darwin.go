@@ -1,14 +1,7 @@
 package file
 
-import (
-	"os"
+import "golang.org/x/sys/unix"
 
-	"golang.org/x/sys/unix"
-)
+const errNoAttribute = unix.ENOATTR
 
-const (
-	mapAtOnce      = 0
-	errNoAttribute = unix.ENOATTR
-)
-
-func startWriteBack(*os.File, int, int) {}
+func renameExclusive(from, to string) error { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }

@@ -1,0 +1,67 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/stateup/stateup/apply/store"
+)
+
+// maxViews bounds the attempts of a reader of the history, whom writers can overtake.
+const maxViews = 1000
+
+func (s state) View(ctx context.Context, read func(store.Version) error) error {
+	var policy retries
+	for attempt := 1; ; attempt++ {
+		again, err := policy.after(ctx, s.viewOnce(read))
+		if again == nil {
+			return err
+		}
+		if attempt == maxViews {
+			return again.final()
+		}
+	}
+}
+
+func (s state) viewOnce(read func(store.Version) error) error {
+	file, err := openState(s.name, os.O_RDONLY)
+	if err != nil {
+		return err
+	}
+	history := &record{stateName: s.name, checkState: func() error { return s.checkIs(file) }}
+	defer history.close()
+	if file == nil {
+		return read(store.Version{Record: history})
+	}
+	defer file.close()
+	err = file.guard(func() error {
+		// A write that began a moment ago may still be going on, and would change a
+		// mapping without changing the file's times again. It cannot change a copy.
+		if err := file.loadState(!isFresh(file.info)); err != nil {
+			return err
+		}
+		return read(file.version(history))
+	})
+	if err != nil {
+		return err
+	}
+	return file.checkStill()
+}
+
+// checkIs fails unless the state is still that file, or for nil, still missing.
+func (s state) checkIs(file *stateFile) error {
+	now, err := os.Stat(s.name)
+	switch {
+	case file == nil && errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return store.Failed("cannot look at "+s.name, err)
+	case file == nil || err != nil || !os.SameFile(file.info, now):
+		return &conflict{s.name, replaced}
+	case differ(file.info, now):
+		return &conflict{s.name, rewritten}
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package file
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/stateup/stateup/apply/store"
+)
+
+// writer is one attempt to change a state, and all that it holds.
+type writer struct {
+	state
+	waiter
+	path string // where the state's name leads
+
+	lockFile   *openFile // STATE.lock, or nil if there is none
+	unlockName func()
+	old        *stateFile // nil for a new state
+	history    *record
+	claim      *openFile // nil until the writer is about to write
+	draft      *draft    // likewise
+}
+
+// spareAttempts is how often a writer starts again although its time is up.
+// Otherwise slow work that waited for nobody could end as a timeout.
+const spareAttempts = 3
+
+// locked runs work with the state's locks held, and again after each conflict.
+func (s state) locked(ctx context.Context, timeout time.Duration, work func(*writer) (store.Outcome, error)) (store.Outcome, error) {
+	wait := waiter{ctx: ctx, timeout: timeout, started: time.Now()}
+	var policy retries
+	lateAttempts := 0
+	for {
+		outcome, err := s.attempt(wait, work)
+		again, err := policy.after(ctx, err)
+		if again == nil {
+			return outcome, err
+		}
+		if again.cause == rewritten || wait.timeLeft() > 0 {
+			continue
+		}
+		lateAttempts++
+		if lateAttempts > spareAttempts || timeout == 0 && again.cause != overtaken {
+			return store.NotWritten, fmt.Errorf("%w after %v: %s", store.ErrTimeout, timeout, again.Error())
+		}
+	}
+}
+
+func (s state) attempt(wait waiter, work func(*writer) (store.Outcome, error)) (store.Outcome, error) {
+	path, err := resolve(s.name)
+	if err != nil {
+		return store.NotWritten, err
+	}
+	w := &writer{state: s, waiter: wait, path: path, unlockName: func() {}}
+	w.history = &record{stateName: path, checkState: w.checkCurrent, lock: wait.lockOwn}
+	defer w.release()
+	if err := w.acquire(); err != nil {
+		return store.NotWritten, err
+	}
+	if err := w.clearLeftovers(); err != nil {
+		return store.NotWritten, err
+	}
+	return work(w)
+}
+
+// acquire takes the locks. A new state has none of its own, so its writers race,
+// and all but one start again.
+func (w *writer) acquire() (err error) {
+	if w.lockFile, err = w.takeLockFile(w.path); err != nil {
+		return err
+	}
+	if err := w.lockName(); err != nil {
+		return err
+	}
+	// Opening it for writing asks the system whether this user may change it.
+	if w.old, err = openState(w.path, os.O_RDWR|neverFollow); w.old == nil {
+		return err
+	}
+	if err := w.lockOwn(w.old.File); err != nil {
+		return err
+	}
+	// The writer that we waited for has most likely put another file in its place.
+	now, err := os.Lstat(w.path)
+	if err != nil || !os.SameFile(w.old.info, now) || lockFileAppeared(w.path, w.lockFile) {
+		return &conflict{w.path, overtaken}
+	}
+	w.old.info = now
+	return nil
+}
+
+// checkCurrent fails if what was read is no longer the state, or if another
+// program may have started on it.
+func (w *writer) checkCurrent() error {
+	if err := (state{name: w.path}).checkIs(w.old); err != nil {
+		return err
+	}
+	if lockFileAppeared(w.path, w.lockFile) {
+		return &conflict{w.path, lockAppeared}
+	}
+	return nil
+}
+
+// unlockOld lets the writers that wait for the old version move on.
+func (w *writer) unlockOld() {
+	if w.old != nil && canMoveOpenFiles {
+		unlock(w.old.File) // closing would not do, while it is mapped
+	}
+}
+
+// release removes what the attempt has created, and gives up its locks.
+func (w *writer) release() {
+	if w.draft != nil {
+		w.draft.discard()
+	}
+	w.dropClaim()
+	w.history.close()
+	if w.draft != nil {
+		w.draft.unlock()
+	}
+	w.unlockOld()
+	w.unlockName()
+	if w.lockFile != nil {
+		unlock(w.lockFile.File)
+		_ = w.lockFile.Close() // nothing was written through it
+	}
+	// Freeing the old version can take a while, so it comes after the locks.
+	if w.old != nil {
+		w.old.close()
+	}
+}
