@@ -3,25 +3,40 @@ package testkit
 import (
 	"bufio"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os/exec"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
 // Server is a real Valkey or Redis server on loopback.
 type Server struct {
 	Port    int
+	host    string
 	dir     *Dir
 	argv    []string
 	process *Process
 }
 
-// FreePort returns a loopback port that nothing listens on.
+// portsGiven holds the ports that FreePort has returned.
+var portsGiven sync.Map
+
+// FreePort returns a loopback port that nothing listens on. It is below those that
+// the system hands out, so no connection takes it while its server starts or restarts.
 func FreePort() int {
-	listener := Must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+	for {
+		port := 10_000 + rand.IntN(22_000)
+		if _, given := portsGiven.LoadOrStore(port, true); given {
+			continue
+		}
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			_ = listener.Close()
+			return port
+		}
+	}
 }
 
 // StartServer starts a server, with further settings, for the rest of the test.
@@ -32,8 +47,11 @@ func StartServer(t testing.TB, settings ...string) *Server {
 			Skip(t, "needs valkey-server or redis-server on PATH")
 		}
 	}
-	s := &Server{Port: FreePort(), dir: NewDir(t)}
-	s.argv = append([]string{program, "--bind", "127.0.0.1", "--port", fmt.Sprint(s.Port), "--save", ""}, settings...)
+	s := &Server{Port: FreePort(), host: "127.0.0.1", dir: NewDir(t)}
+	if i := slices.Index(settings, "--bind"); i >= 0 {
+		s.host = settings[i+1]
+	}
+	s.argv = append([]string{program, "--bind", s.host, "--port", fmt.Sprint(s.Port), "--save", ""}, settings...)
 	t.Cleanup(s.Kill)
 	s.Start()
 	return s
@@ -58,7 +76,7 @@ func (s *Server) Kill() {
 }
 
 // Address returns the host and port.
-func (s *Server) Address() string { return fmt.Sprint("127.0.0.1:", s.Port) }
+func (s *Server) Address() string { return fmt.Sprint(s.host, ":", s.Port) }
 
 // URL returns the store's URL.
 func (s *Server) URL() string { return "redis://" + s.Address() }
@@ -83,14 +101,19 @@ func (s *Server) Do(command ...string) string {
 
 // StartCluster starts three servers that share the slots.
 func StartCluster(t testing.TB) []*Server {
+	return StartClusterWith(t, func(int) []string { return nil })
+}
+
+// StartClusterWith is StartCluster with further settings for each node.
+func StartClusterWith(t testing.TB, settings func(node int) []string) []*Server {
 	const size, slots = 3, 16384
 	var nodes []*Server
 	for i := range size {
 		bus := fmt.Sprint(FreePort())
-		node := StartServer(t, "--cluster-enabled", "yes", "--cluster-port", bus)
+		node := StartServer(t, append(settings(i), "--cluster-enabled", "yes", "--cluster-port", bus)...)
 		node.Do("CLUSTER", "ADDSLOTSRANGE", fmt.Sprint(i*slots/size), fmt.Sprint((i+1)*slots/size-1))
 		for _, earlier := range nodes {
-			earlier.Do("CLUSTER", "MEET", "127.0.0.1", fmt.Sprint(node.Port), bus)
+			earlier.Do("CLUSTER", "MEET", node.host, fmt.Sprint(node.Port), bus)
 		}
 		nodes = append(nodes, node)
 	}
