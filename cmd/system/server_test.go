@@ -3,10 +3,8 @@
 package system
 
 import (
-	"bytes"
 	"fmt"
 	"io"
-	"net"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,49 +12,27 @@ import (
 	"github.com/stateup/stateup/scripts/testkit"
 )
 
-// proxy passes traffic to the server. When the reply to a commit comes back, it
-// asks drop whether to cut the connection in its place.
-func proxy(t *testing.T, server *testkit.Server, drop func() bool) (url string) {
-	listener := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
-	t.Cleanup(func() { _ = listener.Close() })
-	serve := func(client net.Conn) {
-		defer client.Close()
-		upstream, err := net.Dial("tcp", server.Address())
-		if err != nil {
-			return
+// lossy returns the URL of a proxy. When the reply to a commit comes back, it asks
+// drop whether to cut the connection in its place.
+func lossy(t *testing.T, server *testkit.Server, drop func() bool) (url string) {
+	proxy := testkit.Proxy{Intercept: func(command testkit.Command) testkit.Fault {
+		if command.Operation() != "commit" {
+			return testkit.Fault{}
 		}
-		defer upstream.Close()
-		var committing atomic.Bool
-		go func() {
-			defer upstream.Close()
-			_, _ = io.Copy(writerFunc(func(request []byte) (int, error) {
-				committing.CompareAndSwap(false, bytes.Contains(request, []byte("EVAL")))
-				return upstream.Write(request)
-			}), client)
-		}()
-		_, _ = io.Copy(writerFunc(func(reply []byte) (int, error) {
-			if committing.Swap(false) && drop() {
-				return 0, io.ErrClosedPipe
+		return testkit.Fault{Reply: func(real string) string {
+			if drop() {
+				return ""
 			}
-			return client.Write(reply)
-		}), upstream)
-	}
-	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			go serve(client)
-		}
-	}()
-	return "redis://" + listener.Addr().String()
+			return real
+		}}
+	}}
+	return proxy.Start(t, server)
 }
-
-type writerFunc func([]byte) (int, error)
-
-func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 func TestLostRepliesApplyNothingTwice(t *testing.T) {
 	d, server := start(t), testkit.StartServer(t)
 	var replies, dropped atomic.Int64
-	lossy := proxy(t, server, func() bool {
+	location := lossy(t, server, func() bool {
 		if replies.Add(1)%3 == 0 {
 			return false
 		}
@@ -67,7 +43,7 @@ func TestLostRepliesApplyNothingTwice(t *testing.T) {
 	})
 	testkit.Parallel(4, func(int) {
 		for range 10 {
-			d.Stateup("apply", "@s", add, "--store", lossy).Exits(0)
+			d.Stateup("apply", "@s", add, "--store", location).Exits(0)
 		}
 	})
 	d.Stateup("apply", "@s", "{}", "--print", "n", "--print", "others", "--store", server.URL()).Prints(fmt.Sprint("40\n", dropped.Load()))
@@ -77,17 +53,14 @@ func TestLostRepliesApplyNothingTwice(t *testing.T) {
 }
 
 func TestCommitThatIsNeverAnswered(t *testing.T) {
-	for name, drop := range map[string]func(*testing.T) bool{
-		"cut":    func(*testing.T) bool { return true },
-		"silent": func(t *testing.T) bool { <-t.Context().Done(); return true },
-	} {
-		t.Run(name, func(t *testing.T) {
-			d, server := start(t), testkit.StartServer(t)
-			deaf := proxy(t, server, func() bool { return drop(t) })
-			d.Stateup("apply", "@s", add, "--store", deaf, "--lock-timeout", "1s").Exits(5, "outcome is unknown")
-			d.Stateup("get", "@s", "n", "--store", server.URL()).Prints("1")
-		})
-	}
+	d, server := start(t), testkit.StartServer(t, "--appendonly", "yes", "--appendfsync", "always")
+	location := lossy(t, server, func() bool {
+		server.Kill()
+		return true
+	})
+	d.Stateup("apply", "@s", add, "--store", location, "--lock-timeout", "1s").Exits(5, "outcome is unknown")
+	server.Start()
+	d.Stateup("get", "@s", "n", "--store", server.URL()).Prints("1")
 }
 
 func TestServerDownAndRestarted(t *testing.T) {
@@ -96,19 +69,24 @@ func TestServerDownAndRestarted(t *testing.T) {
 	follower, input, output := converse(d, "apply", "@s", "--follow", "--print", "n")
 	testkit.Must(io.WriteString(input, add))
 	expectLine(t, output, "1")
+	watcher, _, watched := converse(d, "get", "@s", "n", "--watch")
+	expectLine(t, watched, "1")
 
 	server.Kill()
-	d.Stateup("apply", "@s", add).Exits(1, server.Address(), "connection refused")
+	testkit.Must(io.WriteString(input, add))
+	d.Stateup("apply", "@s", add, "--lock-timeout", "1s").Exits(1, server.Address(), "connection refused")
 	d.Stateup("ls").Exits(1, "connection refused")
 	server.Start()
-	testkit.Must(io.WriteString(input, add))
 	expectLine(t, output, "2")
+	expectLine(t, watched, "2")
 	testkit.Check(t, input.Close())
 	follower.Finish().Exits(0)
+	testkit.Check(t, watcher.Process.Kill())
+	watcher.Finish()
 
 	// A restart between a commit and its reply.
 	var restarted atomic.Bool
-	d.Stateup("int.add", "@s", "n", "1", "--store", proxy(t, server, func() bool {
+	d.Stateup("int.add", "@s", "n", "1", "--store", lossy(t, server, func() bool {
 		if restarted.Swap(true) {
 			return false
 		}
@@ -132,6 +110,7 @@ func TestPasswordsAndUsers(t *testing.T) {
 	}
 	run(":s3cret%2F%40@", "int.add", "@s", "n", "1").Prints("1")
 	run("writer:s3cret-w@", "int.add", "@s", "n", "1").Prints("2")
+	run("s3cret%2F%40@", "get", "@s", "n").Prints("2")
 	run("writer:s3cret-w@", "ls").Prints("@s")
 	run("reader:s3cret-r@", "int.add", "@s", "n", "1").Exits(1, "NOPERM")
 	run("reader:s3cret-r@", "get", "@s", "n").Prints("2")
@@ -149,6 +128,41 @@ func TestTLS(t *testing.T) {
 	d.Stateup("int.add", "@s", "n", "1").Exits(1, "certificate")
 	d.Env = append(d.Env, "SSL_CERT_FILE="+d.File("cert.pem"))
 	d.Stateup("int.add", "@s", "n", "1").Prints("1")
+}
+
+func TestClusterOverTLS(t *testing.T) {
+	testkit.NeedPrograms(t, "openssl")
+	t.Parallel()
+	for name, certified := range map[string]func(node int) string{
+		"a certificate each":          func(node int) string { return fmt.Sprint("IP:127.0.0.", node+1) },
+		"one certificate for the URL": func(int) string { return "IP:127.0.0.1" },
+		"the wrong certificates":      func(node int) string { return fmt.Sprint("IP:127.0.0.", 2*node+1) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := start(t)
+			ports := []string{fmt.Sprint(testkit.FreePort()), fmt.Sprint(testkit.FreePort()), fmt.Sprint(testkit.FreePort())}
+			for node := range ports {
+				d.Shell(fmt.Sprintf(`openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout %[1]d.key -out %[1]d.pem \
+					-subj /CN=node%[1]d -addext subjectAltName=%[2]s && cat %[1]d.pem >>all.pem`, node, certified(node))).Exits(0)
+			}
+			testkit.StartClusterWith(t, func(node int) []string {
+				return []string{
+					"--bind", fmt.Sprint("127.0.0.", node+1), "--cluster-announce-ip", fmt.Sprint("127.0.0.", node+1),
+					"--tls-cluster", "yes", "--tls-port", ports[node], "--tls-auth-clients", "no", "--tls-ca-cert-file", d.File("all.pem"),
+					"--tls-cert-file", d.File(fmt.Sprint(node, ".pem")), "--tls-key-file", d.File(fmt.Sprint(node, ".key")),
+				}
+			})
+			d.Env = []string{"STATEUP_STORE=rediss://127.0.0.1:" + ports[0], "SSL_CERT_FILE=" + d.File("all.pem")}
+			if name == "the wrong certificates" {
+				d.Stateup("ls").Exits(1, "certificate")
+				return
+			}
+			for _, state := range strings.Fields("@a @b @c @d @e @f") {
+				d.Stateup("int.add", state, "n", "1").Prints("1")
+			}
+			d.Stateup("ls").Prints("@a\n@b\n@c\n@d\n@e\n@f")
+		})
+	}
 }
 
 func TestClusterSpreadsTheStates(t *testing.T) {

@@ -1,16 +1,24 @@
 // Package valkey keeps states on a Valkey or Redis server, or a cluster of them.
-// A commit is one script on one key, and sending it again never applies it twice.
+// Updates run in the client: it waits its turn, reads the state, and uploads what
+// changed, which a script applies if the state's version is still the same.
+//
+// What must remain true:
+//   - Only that compare-and-set decides. The lease orders writers, and may be lost.
+//   - A write is sent again only under its own token, and is called not written
+//     only if no copy of it can ever run.
+//   - Every command names one key, so that it also works while a slot migrates.
+//   - The field state is always the whole state, and only hash commands touch the
+//     record: clients of version 0.1.0, and users with its ACL, share it.
+//   - No message shows the password.
 package valkey
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math/rand/v2"
-	"net/url"
-	"strings"
-	"sync"
-	"time"
+	"maps"
+	"net"
+	"path/filepath"
+	"slices"
 
 	"github.com/valkey-io/valkey-go"
 
@@ -22,135 +30,66 @@ const keyPrefix = "stateup:"
 
 // server is a Valkey or Redis server, or a cluster of them.
 type server struct {
-	options valkey.ClientOption
-
-	mutex  sync.Mutex
-	client valkey.Client // nil until needed, and after its connection failed
+	at     endpoint
+	script *script
+	data   connection
+	// renewals is apart from data, so that a lease outlasts a long transfer.
+	renewals connection
 }
 
 // Open returns the store at a redis://, rediss:// or unix:// URL. It connects
 // only when the store is used.
 func Open(location string) (store.Store, error) {
-	options, err := valkey.ParseURL(location)
-	if err != nil || hasStrayPassword(location) {
-		// The parser's own message would quote the URL.
-		return nil, errors.New("the store's URL is not valid; write redis://[user:password@]host[:port][/db], the same with rediss://, " +
-			"or unix://[user:password@]/path, with special characters in the password percent-encoded")
+	at, err := parseURL(location)
+	if err != nil {
+		return nil, err
 	}
-	// Resending is decided here, where it is known to be safe. The rest keeps a
-	// short-lived client small.
-	options.DisableRetry, options.DisableCache, options.ClientSetInfo = true, true, valkey.DisableClientSetInfo
-	options.PipelineMultiplex, options.RingScaleEachConn = -1, 6
-	options.ReadBufferEachConn, options.WriteBufferEachConn = 32<<10, 32<<10
-	options.ClusterOption.MaxMovedRedirections = 16
-	return &server{options: options}, nil
+	return &server{at: at, script: newScript(), data: connection{at: at}, renewals: connection{at: at}}, nil
 }
 
-// hasStrayPassword reports whether a # or ? in a password made part of it pass for the host.
-func hasStrayPassword(location string) bool {
-	parsed, err := url.Parse(location)
-	return err != nil || parsed.Opaque != "" || strings.Contains(parsed.RawQuery+parsed.Fragment, "@")
+func (s *server) State(name store.Name) store.State {
+	return &record{server: s, key: keyPrefix + name.Text()}
 }
 
-func (s *server) State(name store.Name) store.State { return record{s, keyPrefix + name.Text()} }
-
-func (s *server) Close() { s.disconnect(s.client) }
-
-func (s *server) connect() (valkey.Client, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.client == nil {
-		client, err := valkey.NewClient(s.options)
-		if err != nil {
-			return nil, err
-		}
-		s.client = client
-	}
-	return s.client, nil
+func (s *server) Close() {
+	s.data.close()
+	s.renewals.close()
 }
 
-// disconnect drops a client, so that the next one learns a cluster's layout anew.
-func (s *server) disconnect(client valkey.Client) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if client != nil && client == s.client {
-		s.client = nil
-		go client.Close() // it can wait long on a dead connection
+// describe words an error of the server's, unless the call has been called off.
+func (s *server) describe(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
+	return s.at.describe(err)
 }
 
-// query runs a request that changes nothing, and so can simply be tried again.
-func (s *server) query(ctx context.Context, request func(valkey.Client) error) error {
-	const attempts = 6
-	for attempt := 1; ; attempt++ {
-		client, err := s.connect()
-		if err == nil {
-			if err = request(client); err == nil {
-				return nil
-			}
-		}
-		if attempt == attempts || !isPassing(err) || !backOff(ctx, attempt, 10*time.Millisecond) {
-			return s.describe(err)
-		}
-		s.disconnect(client)
-	}
-}
-
-// isPassing reports whether trying again soon could help.
-func isPassing(err error) bool {
-	if reply, ok := valkey.IsValkeyErr(err); ok {
-		return reply.IsLoading() || reply.IsClusterDown() || reply.IsTryAgain()
-	}
-	timeout, ok := errors.AsType[interface {
-		error
-		Timeout() bool
-	}](err)
-	return !ok || !timeout.Timeout()
-}
-
-// backOff waits a random time that grows with the attempt, unless ctx ends first.
-func backOff(ctx context.Context, attempt int, unit time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(rand.N(min(unit<<min(attempt, 6), time.Second) + 1)):
-		return true
-	}
-}
-
-// describe names the server, and keeps the password out even if the server echoes it.
-func (s *server) describe(err error) error {
-	text, _, _ := strings.Cut(err.Error(), ", with args beginning with")
-	if len(s.options.Password) >= 4 { // a shorter one would be part of any message
-		text = strings.ReplaceAll(text, s.options.Password, "***")
-	}
-	switch {
-	case strings.Contains(text, "WRONGPASS") || strings.Contains(text, "NOAUTH"):
-		text = "authentication failed; check the user and password in the store's URL: " + text
-	case errors.Is(err, context.DeadlineExceeded):
-		text = "no answer in time; is the server busy, or the URL wrong about TLS?"
-	}
-	return fmt.Errorf("the store at %s: %s", s.options.InitAddress[0], text)
-}
-
-func (s *server) List(ctx context.Context, prefix string) ([]store.Name, error) {
-	var names []store.Name
-	err := s.query(ctx, func(client valkey.Client) error {
-		for _, node := range client.Nodes() { // replicas repeat names, which sorting drops
-			for cursor, more := uint64(0), true; more; more = cursor != 0 {
-				page, err := node.Do(ctx, node.B().Scan().Cursor(cursor).Match(keyPrefix+"*").Count(1000).Build()).AsScanEntry()
-				if err != nil {
-					return err
-				}
-				for _, key := range page.Elements {
-					if name, err := store.ParseName("@" + strings.TrimPrefix(key, keyPrefix)); err == nil && strings.HasPrefix(name.Text(), prefix) {
-						names = append(names, name)
-					}
-				}
-				cursor = page.Cursor
-			}
+// identity names the database by where the URL leads, not by how it is spelt: by
+// the address that was reached or, for a cluster, by the first of its nodes.
+func (s *server) identity() string {
+	address := s.at.address
+	// Without an answer, the URL's own address must do.
+	_ = s.data.try(context.Background(), usualSilence, func(client valkey.Client) error {
+		nodes := slices.Collect(maps.Keys(client.Nodes()))
+		if client.Mode() == valkey.ClientModeCluster && len(nodes) > 0 {
+			address = slices.Min(nodes)
+		} else if peer, ok := s.data.link().peer.Load().(*net.TCPAddr); ok {
+			address = canonicalAddress(*peer)
 		}
 		return nil
 	})
-	return store.SortNames(names), err
+	if s.at.network == "unix" {
+		if resolved, err := filepath.EvalSymlinks(address); err == nil {
+			address = resolved
+		}
+	}
+	return fmt.Sprintf("redis://%s/%d", address, s.at.database)
+}
+
+// canonicalAddress gives localhost one address, whichever of its two was reached.
+func canonicalAddress(peer net.TCPAddr) string {
+	if peer.IP.Equal(net.IPv6loopback) {
+		peer.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return peer.String()
 }
