@@ -2,6 +2,7 @@ package valkey_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -12,7 +13,7 @@ import (
 )
 
 func TestRecordOfFormat1Opens(t *testing.T) {
-	server := testkit.StartServer(t)
+	server := start(t)
 	var fields map[string]string
 	testkit.Check(t, json.Unmarshal(testkit.Must(os.ReadFile("../../../testdata/formats/record-v1.json")), &fields))
 	for field, value := range fields {
@@ -33,7 +34,7 @@ func TestRecordOfFormat1Opens(t *testing.T) {
 }
 
 func TestForeignRecordsAreRefused(t *testing.T) {
-	server := testkit.StartServer(t)
+	server := start(t)
 	server.Do("HSET", "stateup:newer", "format", "2", "version", "v", "state", "1")
 	server.Do("SET", "stateup:string", "1")
 	for text, want := range map[string]string{"@newer": "not a record of format 1", "@string": "WRONGTYPE"} {
@@ -42,4 +43,44 @@ func TestForeignRecordsAreRefused(t *testing.T) {
 			t.Errorf("%s: the outcome is %v, and the error %v", text, outcome, err)
 		}
 	}
+}
+
+// numbers returns a state of about that size, in which nothing repeats.
+func numbers(size int) string {
+	var text strings.Builder
+	for i := 0; text.Len() < size; i++ {
+		fmt.Fprintf(&text, `"key%d":%d,`, i, i*7919%1000)
+	}
+	return text.String()
+}
+
+func TestOnlyChangesTravel(t *testing.T) {
+	server := start(t)
+	want := numbers(2 << 20)
+	storetest.MustWrite(t, open(t, server.URL()), storetest.SetTo(want))
+	var proxy testkit.Proxy
+	state := open(t, proxy.Start(t, server))
+	storetest.MustHold(t, state, want)
+
+	for _, edit := range []struct {
+		from, to  string
+		mostBytes int64
+	}{
+		{`"key500":`, `"renamed":`, 1000},
+		{`"key0":0,`, ``, 1000},
+		{`00":`, `00" :`, 40_000}, // in 1,300 places
+	} {
+		proxy.Uploaded.Store(0)
+		proxy.Downloaded.Store(0)
+		want = strings.ReplaceAll(want, edit.from, edit.to)
+		storetest.MustWrite(t, state, storetest.SetTo(want))
+		storetest.MustHold(t, state, want)
+		storetest.MustHold(t, open(t, server.URL()), want)
+		if up, down := proxy.Uploaded.Load(), proxy.Downloaded.Load(); up > edit.mostBytes || down > 1000 {
+			t.Errorf("replacing %s sent %d bytes and received %d", edit.from, up, down)
+		}
+	}
+
+	storetest.MustWrite(t, open(t, server.URL()), storetest.SetTo("another's"))
+	storetest.MustHold(t, state, "another's")
 }
