@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"log"
 	"math/rand/v2"
@@ -12,7 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -21,11 +22,28 @@ import (
 type contender struct {
 	name  string
 	argv  []string
-	reset func() // if set, runs untimed before each run
-	took  time.Duration
+	reset func() // runs untimed before each run
+
+	// What race measured.
+	took      time.Duration // the median by the clock
+	processor time.Duration // the median of user and system time
+	peak      float64       // resident bytes
 }
 
-func newContender(name string, argv ...string) *contender { return &contender{name: name, argv: argv} }
+func newContender(name string, argv ...string) *contender {
+	return &contender{name: name, argv: argv, reset: func() {}}
+}
+
+// file is where the contender keeps its state.
+func (c *contender) file() string { return c.name + ".json" }
+
+// startEachRunFrom gives each contender a fresh copy of the state before every run.
+func startEachRunFrom(state string, contenders ...*contender) {
+	save("state.json", state) // stays as it is, for whoever keeps the inputs
+	for _, c := range contenders {
+		c.reset = func() { save(c.file(), state) }
+	}
+}
 
 func installed(program string) bool {
 	_, err := exec.LookPath(program)
@@ -33,14 +51,13 @@ func installed(program string) bool {
 }
 
 // run runs a command that must succeed, with its output on the null device.
-func run(argv ...string) time.Duration {
+func run(argv ...string) *os.ProcessState {
 	command := exec.Command(argv[0], argv[1:]...)
-	started := time.Now()
 	if err := command.Run(); err != nil {
 		again, _ := exec.Command(argv[0], argv[1:]...).CombinedOutput()
 		log.Fatalf("%q: %v\n%.2000s", argv, err, again)
 	}
-	return time.Since(started)
+	return command.ProcessState
 }
 
 func output(argv ...string) string {
@@ -49,22 +66,42 @@ func output(argv ...string) string {
 	return string(bytes.TrimSpace(must(command.Output())))
 }
 
-// race times the contenders in turn, after a round to warm up, and keeps the
-// medians. Their order is shuffled, since a run is slowed by a heavy one before it.
+// finishesWithin runs the contender once, and stops it at the limit.
+func (c *contender) finishesWithin(limit time.Duration) bool {
+	c.reset()
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	_ = exec.CommandContext(ctx, c.argv[0], c.argv[1:]...).Run() // a failure shows in the race
+	return ctx.Err() == nil
+}
+
+// race times the contenders in turn, and keeps the medians. Their order is
+// shuffled, since a run is slowed by a heavy one before it. An untimed round
+// comes first, which measures memory and warms the caches. It also leaves the
+// lock files, so that every timed run finds the same things in the folder.
 func race(rounds int, contenders ...*contender) {
-	times := make([][]time.Duration, len(contenders))
+	if *fixedRounds > 0 {
+		rounds = *fixedRounds
+	}
+	for _, c := range contenders {
+		c.reset()
+		c.peak = must(strconv.ParseFloat(output(append([]string{"benchmark", peakMode}, c.argv...)...), 64))
+	}
+	took := make([][]time.Duration, len(contenders))
+	processor := make([][]time.Duration, len(contenders))
 	random := rand.New(rand.NewPCG(5, 6))
-	for range rounds + 1 {
+	for range rounds {
 		for _, i := range random.Perm(len(contenders)) {
-			c := contenders[i]
-			if c.reset != nil {
-				c.reset()
-			}
-			times[i] = append(times[i], run(c.argv...))
+			contenders[i].reset()
+			started := time.Now()
+			process := run(contenders[i].argv...)
+			took[i] = append(took[i], time.Since(started))
+			processor[i] = append(processor[i], process.UserTime()+process.SystemTime())
 		}
 	}
 	for i, c := range contenders {
-		c.took = median(times[i][1:])
+		c.took = median(took[i])
+		c.processor = median(processor[i])
 	}
 }
 
@@ -72,53 +109,29 @@ func median(times []time.Duration) time.Duration {
 	return slices.Sorted(slices.Values(times))[len(times)/2]
 }
 
+// inParallel has 16 writers run their commands, and returns how long all took.
+func inParallel(each int, argv func(writer int) []string) time.Duration {
+	var group sync.WaitGroup
+	started := time.Now()
+	for writer := range 16 {
+		group.Go(func() {
+			for range each {
+				run(argv(writer)...)
+			}
+		})
+	}
+	group.Wait()
+	return time.Since(started)
+}
+
 // A child inherits the peak memory of its parent, so a fresh copy of this
 // program starts the one that is measured.
 const peakMode = "-peak"
 
 func printPeak(argv []string) {
-	command := exec.Command(argv[0], argv[1:]...)
-	check(command.Run())
-	peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	peak := int64(run(argv...).SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // it is an int32 on some systems
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
 	fmt.Println(peak)
-}
-
-// peak runs the contender once more, and returns its peak resident bytes.
-func (c *contender) peak() float64 {
-	if c.reset != nil {
-		c.reset()
-	}
-	return must(strconv.ParseFloat(output(append([]string{"benchmark", peakMode}, c.argv...)...), 64))
-}
-
-func ratio(a, b time.Duration) float64 { return float64(a) / float64(b) }
-
-func millis(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
-
-func times(ratio float64) string { return fmt.Sprintf("%.2f×", ratio) }
-
-func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
-
-func header(cells ...string) {
-	fmt.Println()
-	row(cells...)
-	fmt.Println(strings.Repeat("|---", len(cells)) + "|")
-}
-
-func verdict(met bool) string {
-	if met {
-		return "met"
-	}
-	return "MISSED"
-}
-
-func atLeast(what string, got, want float64) {
-	fmt.Printf("- %s: %s (at least %g×: %s)\n", what, times(got), want, verdict(got >= want))
-}
-
-func atMost(what string, got, want float64) {
-	fmt.Printf("- %s: %s (at most %g×: %s)\n", what, times(got), want, verdict(got <= want))
 }

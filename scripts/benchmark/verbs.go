@@ -2,14 +2,7 @@
 
 package main
 
-import (
-	"bufio"
-	"fmt"
-	"io"
-	"os/exec"
-	"strings"
-	"time"
-)
+import "strings"
 
 // verbs times everything else on the large state, against one increment.
 func verbs() {
@@ -38,50 +31,8 @@ func verbs() {
 		contenders = append(contenders, newContender(line, append([]string{"stateup"}, strings.Fields(line)...)...))
 	}
 	race(5, contenders...)
-	header("On 93 MB", "median", "against one increment")
-	slowestRead, diff := 0.0, 0.0
+	header("On 93 MB", "median", "against one increment", "peak memory")
 	for _, c := range contenders {
-		cost := ratio(c.took, contenders[0].took)
-		switch c.argv[1] {
-		case "get", "ttl", "len", "top":
-			slowestRead = max(slowestRead, cost)
-		case "diff":
-			diff = cost
-		}
-		row("`"+c.name+"`", millis(c.took), times(cost))
+		row("`"+c.name+"`", millis(c.took), times(ratio(c.took, contenders[0].took)), megabytes(c.peak))
 	}
-	fmt.Println()
-	atMost("the slowest read over an increment", slowestRead, 1)
-	atMost("diff over an increment", diff, 3)
-}
-
-func follow() {
-	state := recommender(mediumUsers)
-	save("clicks.ndjson", clicks(batchSize))
-	contenders := []*contender{
-		newContender("stateup", "sh", "-c", "cat clicks.ndjson | stateup apply stateup.json"),
-		newContender("follow", "sh", "-c", "cat clicks.ndjson | stateup apply follow.json --follow"),
-	}
-	for _, c := range contenders {
-		c.reset = func() { save(c.name+".json", state) }
-	}
-	race(7, contenders...)
-	took, _ := compare("200,000 updates from a pipe", contenders)
-	atMost("--follow over the batch", ratio(took["follow"], took["stateup"]), 2)
-
-	save("follow.json", state)
-	command := exec.Command("stateup", "apply", "follow.json", "--follow", "--print", counterPath)
-	input, printed := must(command.StdinPipe()), bufio.NewReader(must(command.StdoutPipe()))
-	check(command.Start())
-	var delays []time.Duration
-	for range 51 {
-		time.Sleep(10 * time.Millisecond)
-		sent := time.Now()
-		must(io.WriteString(input, counterUpdate+"\n"))
-		must(printed.ReadString('\n'))
-		delays = append(delays, time.Since(sent))
-	}
-	check(input.Close())
-	check(command.Wait())
-	fmt.Printf("- a lone update is committed in %s (at most 50 ms: %s)\n", millis(median(delays)), verdict(median(delays) <= 50*time.Millisecond))
 }
