@@ -34,11 +34,13 @@ func sections() []section {
 		incrementSection(),
 		single("writers", writers),
 		batchSection(),
+		recordsSection(),
 		single("deadlines", deadlines),
 		single("verbs", verbs),
 		single("follow", follow),
 		scalingSection(),
 		quadraticSection(),
+		memorySection(),
 		shapesSection(),
 		single("stores", stores),
 	}
