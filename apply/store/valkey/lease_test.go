@@ -3,6 +3,7 @@ package valkey_test
 import (
 	"context"
 	"errors"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -106,17 +107,19 @@ func TestLeaseFromAClockThatWasSetBackLapses(t *testing.T) {
 	}
 }
 
+// logSize is the length of the server's append-only file.
+func logSize(server *testkit.Server) int {
+	_, rest, _ := strings.Cut(server.DoAll("INFO", "persistence")[0], "aof_current_size:")
+	return testkit.Must(strconv.Atoi(strings.Fields(rest)[0]))
+}
+
 func TestQueueIsNeitherSyncedNorReplicated(t *testing.T) {
 	server := start(t, "--appendonly", "yes", "--appendfsync", "always")
 	state := open(t, server.URL())
 	storetest.MustWrite(t, state, storetest.SetTo("1"))
-	logSize := func() string {
-		_, rest, _ := strings.Cut(server.DoAll("INFO", "persistence")[0], "aof_current_size:")
-		return strings.Fields(rest)[0]
-	}
-	before := logSize()
+	before := logSize(server)
 	testkit.Must(state.Update(t.Context(), 0, storetest.SetTo("1")))
-	if after := logSize(); after != before {
-		t.Errorf("an update that wrote nothing took the server's log from %s to %s bytes", before, after)
+	if after := logSize(server); after != before {
+		t.Errorf("an update that wrote nothing took the server's log from %d to %d bytes", before, after)
 	}
 }

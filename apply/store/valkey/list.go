@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	clusterSlots = 16384
-	pageSize     = 1000
+	clusterSlots   = 16384
+	keysPerRequest = 1000
 )
 
 // List returns all of the names or an error, never a part of them.
@@ -149,7 +149,7 @@ func scan(ctx context.Context, node *connection, prefix string) ([]store.Name, e
 	err := node.retry(ctx, node.readTimeout, func(client valkey.Client) error {
 		names = nil
 		for cursor, more := uint64(0), true; more; more = cursor != 0 {
-			page, err := do(client, client.B().Scan().Cursor(cursor).Match(keyPrefix+"*").Count(pageSize).Build()).AsScanEntry()
+			page, err := do(client, client.B().Scan().Cursor(cursor).Match(keyPrefix+"*").Count(keysPerRequest).Build()).AsScanEntry()
 			if err != nil {
 				return err
 			}
@@ -169,7 +169,7 @@ func scan(ctx context.Context, node *connection, prefix string) ([]store.Name, e
 // withStates drops the names whose record holds only tokens or a queue.
 func (s *server) withStates(ctx context.Context, names []store.Name) ([]store.Name, error) {
 	var kept []store.Name
-	for page := range slices.Chunk(names, pageSize) {
+	for page := range slices.Chunk(names, keysPerRequest) {
 		err := s.data.retry(ctx, s.data.readTimeout, func(client valkey.Client) error {
 			found, err := pageWithStates(client, page)
 			kept = append(kept, found...)

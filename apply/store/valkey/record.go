@@ -2,6 +2,7 @@ package valkey
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -11,8 +12,8 @@ import (
 	"github.com/stateup/stateup/apply/store"
 )
 
-// record is a state in a hash, with the queue of its writers and the tokens of
-// recent writes. In one key, they are evicted, moved and replicated together.
+// record is a state in a hash, with its history, the queue of its writers and the
+// tokens of recent writes. In one key, they are evicted, moved and replicated together.
 type record struct {
 	server *server
 	key    string
@@ -20,30 +21,47 @@ type record struct {
 	held atomic.Pointer[revision]
 }
 
-// revision is what a record held at one moment. It never changes.
+// revision is what a record held at one moment.
 type revision struct {
 	// token is that of the commit or deletion that made it, or empty if there is none.
 	token  string
 	exists bool
-	state  []byte
+	state  []byte // never changed
+
+	// mayHaveParts is false if it certainly has no history, which then costs no request.
+	mayHaveParts bool
+	ends         knownEnds
 }
 
-func (r *revision) version() store.Version { return store.Version{Bytes: r.state, Exists: r.exists} }
+// plainVersion leaves out the history.
+func (r *revision) plainVersion() store.Version {
+	return store.Version{Bytes: r.state, Exists: r.exists}
+}
+
+// lend returns the version to hand to a caller's function.
+func (r *record) lend(ctx context.Context, timeout func() time.Duration, current *revision) store.Version {
+	version := current.plainVersion()
+	version.Record = history{ctx: ctx, timeout: timeout, record: r, revision: current}
+	return version
+}
 
 func (r *record) View(ctx context.Context, read func(store.Version) error) error {
-	current, err := r.read(ctx, r.server.data.readTimeout, turn{})
-	if err != nil {
-		return err
+	timeout := r.server.data.readTimeout
+	started := time.Now()
+	for {
+		current, err := r.read(ctx, timeout, turn{})
+		if err != nil {
+			return err
+		}
+		err = read(r.lend(ctx, timeout, current))
+		if !errors.Is(err, errOvertaken) || time.Since(started) > timeout() {
+			return err
+		}
 	}
-	return read(current.version())
 }
 
 func (r *record) Stamp(ctx context.Context) (string, error) {
-	current, err := r.fetch(ctx, r.server.data.readTimeout, false)
-	if err != nil {
-		return "", err
-	}
-	return current.token, nil
+	return r.token(ctx, r.server.data.readTimeout)
 }
 
 func (r *record) Identity() string { return r.server.identity() + "/" + r.key }
@@ -52,11 +70,10 @@ func (r *record) Identity() string { return r.server.identity() + "/" + r.key }
 func (r *record) read(ctx context.Context, timeout func() time.Duration, known turn) (*revision, error) {
 	if held := r.held.Load(); held != nil {
 		if !known.hasToken {
-			current, err := r.fetch(ctx, timeout, false)
-			if err != nil {
+			var err error
+			if known.token, err = r.token(ctx, timeout); err != nil {
 				return nil, err
 			}
-			known.token = current.token
 		}
 		if held.token == known.token {
 			return held, nil
@@ -71,32 +88,58 @@ func (r *record) read(ctx context.Context, timeout func() time.Duration, known t
 	return current, nil
 }
 
-// fetch reads the record in one command. Without withState, it leaves the state out.
+func (r *record) token(ctx context.Context, timeout func() time.Duration) (string, error) {
+	current, err := r.fetch(ctx, timeout, false)
+	if err != nil {
+		return "", err
+	}
+	return current.token, nil
+}
+
+// fetch reads the record in one command. Without withState, it learns only the
+// token and whether there is a state.
 func (r *record) fetch(ctx context.Context, timeout func() time.Duration, withState bool) (*revision, error) {
 	names := []string{"format", "version", "deleted"}
 	if withState {
-		names = append(names, "state")
+		names = append(names, "state", "part-count")
+		names = append(names, endFields(newestPart())...) // every update of a tracked state reads it
 	}
-	var found fields
-	err := r.server.data.retry(ctx, timeout, found.request(r.key, names))
+	found, err := r.get(ctx, timeout, names)
 	if err != nil {
-		return nil, r.server.describe(ctx, err)
+		return nil, err
 	}
-	_, hasFormat := found["format"]
-	_, hasVersion := found["version"]
-	_, hasState := found["state"]
-	if !hasFormat && !hasVersion && !hasState {
-		return &revision{token: string(found["deleted"])}, nil
+
+	current := &revision{token: string(found["deleted"]), mayHaveParts: found.has("part-count")}
+	if ends, exists := parseEnds(newestPart(), found); exists {
+		current.ends.store(newestPart(), ends)
 	}
-	if string(found["format"]) != "1" || len(found["version"]) == 0 || hasState != withState {
+	if !found.has("format") && !found.has("version") && !found.has("state") {
+		return current, nil
+	}
+	if string(found["format"]) != "1" || len(found["version"]) == 0 || found.has("state") != withState {
 		const problem = "%s is not a record of format 1, the only one that this stateup knows (its format is %.40q)"
 		return nil, r.server.describe(ctx, fmt.Errorf(problem, r.key, found["format"]))
 	}
-	return &revision{token: string(found["version"]), exists: true, state: found["state"]}, nil
+	current.token = string(found["version"])
+	current.exists = true
+	current.state = found["state"]
+	return current, nil
+}
+
+// get reads fields of the record.
+func (r *record) get(ctx context.Context, timeout func() time.Duration, names []string) (fields, error) {
+	var found fields
+	err := r.server.data.retry(ctx, timeout, found.request(r.key, names))
+	return found, r.server.describe(ctx, err)
 }
 
 // fields are those of a hash that were asked for and exist.
 type fields map[string][]byte
+
+func (f *fields) has(name string) bool {
+	_, exists := (*f)[name]
+	return exists
+}
 
 // request reads the named fields of key into f.
 func (f *fields) request(key string, names []string) request {

@@ -19,11 +19,13 @@ var (
 	queueSource string
 	//go:embed script_tokens.lua
 	tokensSource string
-	//go:embed script_commit.lua
-	commitSource string
+	//go:embed script_parts.lua
+	partsSource string
+	//go:embed script_operations.lua
+	operationsSource string
 )
 
-// script runs the operations of script_commit.lua.
+// script runs the operations of script_operations.lua.
 type script struct {
 	source, digest string
 	// needsSource is set once the server has turned down EVALSHA, which not every user may run.
@@ -31,7 +33,7 @@ type script struct {
 }
 
 func newScript() *script {
-	source := queueSource + tokensSource + commitSource
+	source := queueSource + tokensSource + partsSource + operationsSource
 	digest := sha1.Sum([]byte(source))
 	return &script{source: source, digest: hex.EncodeToString(digest[:])}
 }

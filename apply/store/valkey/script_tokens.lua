@@ -50,17 +50,17 @@ local function planToRemember(token, seconds)
   return toSet, toDelete, forgotten
 end
 
--- Deletes fields, a few at a time since unpack has a limit.
-local function deleteFields(fields)
-  for first = 1, #fields, 1000 do
-    redis.call('HDEL', key, unpack(fields, first, math.min(first + 999, #fields)))
+-- Runs HSET or HDEL with a list of arguments, in portions since unpack has a limit.
+local function runOn(command, list)
+  for first = 1, #list, 1000 do
+    redis.call(command, key, unpack(list, first, math.min(first + 999, #list)))
   end
 end
 
 local function remember(token, seconds)
   local toSet, toDelete, forgotten = planToRemember(token, seconds)
-  redis.call('HSET', key, unpack(toSet))
-  deleteFields(toDelete)
+  runOn('HSET', toSet)
+  runOn('HDEL', toDelete)
   return forgotten
 end
 

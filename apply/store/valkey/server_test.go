@@ -105,6 +105,7 @@ func TestConformance(t *testing.T) {
 			t.Parallel()
 			s := openStore(t, locate(t))
 			storetest.Run(t, s)
+			storetest.RunRecord(t, s)
 		})
 	}
 }

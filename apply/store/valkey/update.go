@@ -1,13 +1,11 @@
 package valkey
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
-
-	"github.com/valkey-io/valkey-go"
 
 	"github.com/stateup/stateup/apply/internal/limit"
 	"github.com/stateup/stateup/apply/store"
@@ -51,9 +49,12 @@ func (r *record) Update(ctx context.Context, timeout time.Duration, change store
 		if err != nil {
 			return store.NotWritten, false, err
 		}
-		wanted, err := change(old.version())
-		if err != nil || !wanted.Changes(old.version()) {
-			return store.NotWritten, false, err
+		wanted, err := change(r.lend(ctx, within(timeout), old))
+		if err != nil {
+			return store.NotWritten, errors.Is(err, errOvertaken), err
+		}
+		if !wanted.Changes(old.plainVersion()) && wanted.Record.IsEmpty() {
+			return store.NotWritten, false, nil
 		}
 		if wanted.Size() > limit.MaxSize {
 			return store.NotWritten, false, fmt.Errorf("the result is %w", limit.ErrTooLarge)
@@ -62,11 +63,7 @@ func (r *record) Update(ctx context.Context, timeout time.Duration, change store
 			return store.NotWritten, false, r.server.describe(ctx, errPastServerLimit)
 		}
 
-		commit := newWrite(lease, "commit", old.token)
-		next := &revision{token: commit.token, exists: true, state: bytes.Join(wanted.Pieces, nil)}
-		changes := findSplices(old.state, next.state)
-		commit.payload = []string{valkey.BinaryString(changes.steps), valkey.BinaryString(changes.fresh)}
-		commit.workSize = max(len(old.state), len(next.state))
+		commit, next := newCommit(lease, old, wanted)
 		outcome, err := commit.send(ctx, timeout)
 		if outcome == store.Written {
 			r.held.Store(next)

@@ -18,10 +18,12 @@ local function verdictOn(expected, token)
   if readVersion() ~= expected or isRemembered('withdrawn:' .. token) then return {'lost'} end
 end
 
--- Builds the new state. splice.go says what steps and fresh hold.
+local old -- the state, read at most once
+
+-- Builds a text from the state. splice.go says what steps and fresh hold.
 local function splice(steps, fresh)
   if steps == '' then return fresh end
-  local old = redis.call('HGET', key, 'state')
+  old = old or redis.call('HGET', key, 'state')
   local pieces, used = {}, 0
   for position = 1, #steps, 12 do
     local taken, offset, size = struct.unpack('<I4I4I4', steps, position)
@@ -32,6 +34,27 @@ local function splice(steps, fresh)
   end
   table.insert(pieces, string.sub(fresh, used + 1))
   return table.concat(pieces)
+end
+
+-- Does what is planned, remembers the token, and gives up the lease.
+local function carryOut(ticket, token, seconds, addsData)
+  local toSet, toDelete = planToRemember(token, seconds)
+  for field, value in pairs(planned) do
+    if value then append(toSet, field, value) else append(toDelete, field) end
+  end
+  -- A full server refuses only a script that has not yet written. So it refuses
+  -- all of a write that adds data, and none of one that only removes.
+  if addsData then
+    runOn('HSET', toSet)
+    isWritten = true
+    runOn('HDEL', toDelete)
+  else
+    runOn('HDEL', toDelete)
+    isWritten = true
+    runOn('HSET', toSet)
+  end
+  updateQueue(ticket, false)
+  return {'written'}
 end
 
 function operations.queue(ticket)
@@ -50,30 +73,39 @@ function operations.leave(ticket)
   return {'left'}
 end
 
-function operations.commit(ticket, expected, token, seconds, steps, fresh)
+-- mode says whether to keep or replace the state, and removed names parts. Each four
+-- further arguments are an append: the part, how much of it to keep, steps and fresh.
+function operations.commit(ticket, expected, token, seconds, mode, steps, fresh, removed, ...)
   local verdict = verdictOn(expected, token)
   if verdict then return verdict end
-  local toSet, toDelete = planToRemember(token, seconds)
-  append(toSet, 'format', 1, 'version', token, 'state', splice(steps, fresh))
-  -- One write, and the first: a full server refuses only a script that has not yet written.
-  redis.call('HSET', key, unpack(toSet))
-  isWritten = true
-  append(toDelete, 'deleted')
-  deleteFields(toDelete)
-  updateQueue(ticket, false)
-  return {'written'}
+
+  local appends = {...}
+  for i = 1, #appends, 4 do
+    planToAppend(appends[i], tonumber(appends[i + 1]), splice(appends[i + 2], appends[i + 3]))
+  end
+  if removed ~= '' then
+    local isRemoved = {}
+    for name in string.gmatch(removed, '%S+') do isRemoved[name] = true end
+    planToRemove(function(name) return isRemoved[name] end)
+  end
+  if mode == 'replace' then
+    planned.format, planned.state = 1, splice(steps, fresh)
+  end
+  if mode == 'replace' or readField('version') then
+    planned.version, planned.deleted = token, false
+  else
+    planned.deleted = token
+  end
+  return carryOut(ticket, token, seconds, mode == 'replace' or #appends > 0)
 end
 
 -- The tokens stay, so that a write from before the deletion is still recognised.
 function operations.delete(ticket, expected, token, seconds)
   local verdict = verdictOn(expected, token)
   if verdict then return verdict end
-  redis.call('HDEL', key, 'format', 'version', 'state')
-  isWritten = true
-  redis.call('HSET', key, 'deleted', token)
-  remember(token, seconds)
-  updateQueue(ticket, false)
-  return {'written'}
+  planToRemove(function() return true end)
+  planned.format, planned.version, planned.state, planned.deleted = false, false, false, token
+  return carryOut(ticket, token, seconds, false)
 end
 
 -- Settles a write that was never answered: if it is not in, it never will be.
@@ -93,7 +125,7 @@ function operations.sweep()
   local fields = not redis.call('HGET', key, 'version') and expiredLog()
   if not fields then return {'kept'} end
   append(fields, 'deleted')
-  deleteFields(fields)
+  runOn('HDEL', fields)
   updateQueue('', false) -- for the writers that died in it
   return {'swept'}
 end
