@@ -20,6 +20,9 @@ func claimPath(path string) string { return hiddenBeside(path, ".claim") }
 // takeClaim waits for any other writer that has the claim. There can be one only
 // if the state is new, or was replaced by a program that takes no lock.
 func (w *writer) takeClaim() error {
+	if w.claim != nil {
+		return nil
+	}
 	if err := w.makeFolders(); err != nil {
 		return err
 	}

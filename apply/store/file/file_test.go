@@ -6,8 +6,11 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/stateup/stateup/apply/store"
 	"github.com/stateup/stateup/apply/store/file"
@@ -114,6 +117,39 @@ func TestWriterStartsAgainAfterAnotherProgram(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestExclusiveCreatorsRunOnce(t *testing.T) {
+	d := testkit.NewDir(t)
+	var runs atomic.Int32
+	testkit.Parallel(8, func(int) {
+		_, err := file.New(d.File("s")).Update(store.Exclusive(t.Context()), time.Minute, func(old store.Version) (store.Write, error) {
+			runs.Add(1)
+			time.Sleep(5 * time.Millisecond)
+			return storetest.Increment(old)
+		})
+		if err != nil {
+			t.Error(err)
+		}
+	})
+	if runs.Load() != 8 {
+		t.Errorf("8 changes ran %d times", runs.Load())
+	}
+	d.Holds("s", "8")
+	d.HoldsOnly("s")
+}
+
+// The holder of an old version's lock is a writer that was stopped while it queued.
+func TestWriterDoesNotWaitForAnOldVersion(t *testing.T) {
+	d := testkit.NewDir(t)
+	d.Write("s", "1")
+	stopped := flock.New(d.File("s"))
+	testkit.Check(t, stopped.Lock())
+	defer stopped.Close()
+	d.Write("next", "10")
+	time.AfterFunc(100*time.Millisecond, func() { _ = os.Rename(d.File("next"), d.File("s")) })
+	storetest.MustWrite(t, file.New(d.File("s")), storetest.Increment)
+	d.Holds("s", "11")
 }
 
 func TestFailedCallLeavesNothing(t *testing.T) {

@@ -43,25 +43,30 @@ func tryLock(file *os.File) (locked bool, err error) {
 	return err == nil, err
 }
 
-// awaitLock blocks in the kernel, which cannot be called off. So it waits on a
-// duplicate: a lock that comes after the file has been closed ends with that.
 func awaitLock(ctx context.Context, file *os.File) error {
+	select {
+	case err := <-startLocking(file):
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// startLocking waits in the kernel, which cannot be called off. So it waits on a
+// duplicate: a lock that comes after the file has been closed ends with that.
+func startLocking(file *os.File) <-chan error {
+	acquired := make(chan error, 1)
 	duplicate, err := duplicateOf(file)
 	if err != nil {
-		return err
+		acquired <- err
+		return acquired
 	}
-	acquired := make(chan error, 1)
 	go func() {
 		err := flock(duplicate, unix.LOCK_EX)
 		_ = unix.Close(duplicate) // nothing was written through it
 		acquired <- err
 	}()
-	select {
-	case err := <-acquired:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return acquired
 }
 
 func duplicateOf(file *os.File) (int, error) {
@@ -71,9 +76,6 @@ func duplicateOf(file *os.File) (int, error) {
 func unlock(file *os.File) {
 	_ = flock(int(file.Fd()), unix.LOCK_UN) // at worst the lock ends with the file
 }
-
-// lockName does nothing: here the state's own file is locked.
-func (*writer) lockName() error { return nil }
 
 // flushAsIfClosed gets the error that some file systems report only at a close,
 // and yet keeps the file's lock.

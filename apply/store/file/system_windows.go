@@ -73,6 +73,15 @@ func unlock(file *os.File) {
 	_ = windows.UnlockFileEx(windows.Handle(file.Fd()), 0, 1, 0, &windows.Overlapped{}) // at worst the lock ends with the file
 }
 
+// lockState opens the file that is the state, if there is one, once its name is locked.
+func (w *writer) lockState() (err error) {
+	if err := w.lockName(); err != nil {
+		return err
+	}
+	w.old, err = openState(w.path, os.O_RDWR)
+	return err
+}
+
 // lockName keeps other writers out by a file beside the state that only one can
 // have open, and that the system deletes when it is closed or its holder dies.
 func (w *writer) lockName() error {

@@ -2,8 +2,8 @@ package file
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/stateup/stateup/apply/store"
@@ -17,7 +17,8 @@ type writer struct {
 
 	lockFile   *openFile // STATE.lock, or nil if there is none
 	unlockName func()
-	old        *stateFile // nil for a new state
+	old        *stateFile   // nil for a new state
+	passed     []*stateFile // older versions, whose locks hold back the writers behind this one
 	history    *record
 	claim      *openFile // nil until the writer is about to write
 	draft      *draft    // likewise
@@ -59,35 +60,39 @@ func (s state) attempt(wait waiter, work func(*writer) (store.Outcome, error)) (
 	if err := w.acquire(); err != nil {
 		return store.NotWritten, err
 	}
-	if err := w.clearLeftovers(); err != nil {
-		return store.NotWritten, err
-	}
 	return work(w)
 }
 
 // acquire takes the locks. A new state has none of its own, so its writers race,
-// and all but one start again.
+// and all but one start again; unless they ask to queue.
 func (w *writer) acquire() (err error) {
 	if w.lockFile, err = w.takeLockFile(w.path); err != nil {
 		return err
 	}
-	if err := w.lockName(); err != nil {
+	if err := w.lockState(); err != nil {
 		return err
 	}
-	// Opening it for writing asks the system whether this user may change it.
-	if w.old, err = openState(w.path, os.O_RDWR|neverFollow); w.old == nil {
+	if err := w.clearLeftovers(); err != nil {
 		return err
 	}
-	if err := w.lockOwn(w.old.File); err != nil {
-		return err
+	if w.old == nil && store.IsExclusive(w.ctx) {
+		return w.queueToCreate()
 	}
-	// The writer that we waited for has most likely put another file in its place.
-	now, err := os.Lstat(w.path)
-	if err != nil || !os.SameFile(w.old.info, now) || lockFileAppeared(w.path, w.lockFile) {
+	if lockFileAppeared(w.path, w.lockFile) {
 		return &conflict{w.path, overtaken}
 	}
-	w.old.info = now
 	return nil
+}
+
+func (w *writer) queueToCreate() error {
+	err := w.takeClaim()
+	if err == nil {
+		err = w.checkCurrent()
+	}
+	if _, isConflict := errors.AsType[*conflict](err); isConflict {
+		return &conflict{w.path, overtaken}
+	}
+	return err
 }
 
 // checkCurrent fails if what was read is no longer the state, or if another
@@ -102,11 +107,15 @@ func (w *writer) checkCurrent() error {
 	return nil
 }
 
-// unlockOld lets the writers that wait for the old version move on.
+// unlockOld lets the writers that wait for an old version move on.
 func (w *writer) unlockOld() {
 	if w.old != nil && canMoveOpenFiles {
 		unlock(w.old.File) // closing would not do, while it is mapped
 	}
+	for _, older := range w.passed {
+		older.close()
+	}
+	w.passed = nil
 }
 
 // release removes what the attempt has created, and gives up its locks.
