@@ -42,7 +42,7 @@ func sections() []section {
 		quadraticSection(),
 		memorySection(),
 		shapesSection(),
-		single("stores", stores),
+		storesSection(),
 	}
 }
 
