@@ -63,7 +63,7 @@ func manyNames() {
 func load(s server, users int) int {
 	state := recommender(users)
 	save("state.json", state)
-	run("stateup", "apply", "@s", "state.json", "--type", "merge-patch", "--store", s.url())
+	run("stateup", "apply", "@s", "state.json", "--type", "merge-patch", "--compact", "--store", s.url())
 	return len(state)
 }
 
