@@ -4,8 +4,5 @@ package limit
 
 import "errors"
 
-// MaxSize is the most bytes in a state, a result or a source of updates.
-const MaxSize = 2 << 30
-
 // ErrTooLarge is wrapped by the error for anything past [MaxSize].
-var ErrTooLarge = errors.New("larger than the size limit of 2 GiB")
+var ErrTooLarge = errors.New("larger than the size limit of " + maxSizeText)
