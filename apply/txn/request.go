@@ -17,6 +17,8 @@ type Request struct {
 	// documents to apply in place of Documents. It may be called more than once,
 	// and must keep nothing that it got from the state without copying it.
 	Prepare func(*apply.State) (Batch, error)
+	// Checks can refuse the whole request for what the state holds.
+	Checks []Check
 
 	// Strict makes a warning fail its document, with a [*StrictError].
 	Strict bool
@@ -36,6 +38,12 @@ type Request struct {
 	// Listener, if set, takes the warnings and changes in place of the Result,
 	// for there can be more of them than fit in memory.
 	Listener Listener
+}
+
+// Check looks at the state before the first document and after the last. Either
+// function may be left out. If one returns an error, nothing is written.
+type Check struct {
+	Before, After func(*apply.State) error
 }
 
 // List returns documents that are already parsed as a batch.

@@ -30,6 +30,9 @@ func newRun(source *Source, request Request, state *apply.State, text []byte, re
 // execute applies the request to the state, and fills in the result.
 func (r *run) execute() error {
 	r.events.Reset()
+	if err := r.checkBefore(); err != nil {
+		return err
+	}
 	batch, err := r.documents()
 	if err != nil {
 		return err
@@ -42,7 +45,34 @@ func (r *run) execute() error {
 	if err != nil {
 		return err
 	}
+	if err := r.checkAfter(); err != nil {
+		return err
+	}
 	return r.events.Flush()
+}
+
+func (r *run) checkBefore() error {
+	for _, check := range r.request.Checks {
+		if check.Before == nil {
+			continue
+		}
+		if err := check.Before(r.state); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) checkAfter() error {
+	for _, check := range r.request.Checks {
+		if check.After == nil {
+			continue
+		}
+		if err := check.After(r.state); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // applyAsOne takes the request's values around all of its documents.
