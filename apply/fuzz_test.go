@@ -2,7 +2,6 @@ package apply_test
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -102,22 +101,6 @@ func FuzzPatch(f *testing.F) {
 	f.Fuzz(func(t *testing.T, state, patch string) {
 		checkDocuments(t, state, patch, apply.MergePatch)
 		checkDocuments(t, state, patch, apply.JSONPatch)
-	})
-}
-
-func FuzzPath(f *testing.F) {
-	for _, seed := range []string{".", "", "a.b", `a\.b\\.c`, `\`, `a\b..`, "{{v}}.{{{v}}}"} {
-		f.Add(seed, "key")
-	}
-	f.Fuzz(func(t *testing.T, text, key string) {
-		for _, path := range []apply.Path{apply.ParsePath(text), {text, key, "last"}} {
-			if again := apply.ParsePath(path.String()); !slices.Equal(again, path) {
-				t.Fatalf("%q came back as %q", path, again)
-			}
-			if filled, err := (apply.Variables{"v": apply.StringValue(key)}).FillPath(path); err == nil && len(filled) != len(path) {
-				t.Fatalf("filling %q gave %q", path, filled)
-			}
-		}
 	})
 }
 

@@ -100,14 +100,16 @@ func (o *commitOptions) newRequest(s *session) (txn.Request, error) {
 		if err != nil {
 			return txn.Request{}, err
 		}
-		request.ExplainAt = path
+		request.ExplainAt = path.Keys()
+		request.Checks = append(request.Checks, checkReported(path))
 	}
 	for _, flag := range o.prints {
 		path, err := s.path(flag.path)
 		if err != nil {
 			return txn.Request{}, err
 		}
-		request.Reads = append(request.Reads, txn.Read{Path: path, Before: flag.old})
+		request.Reads = append(request.Reads, txn.Read{Path: path.Keys(), Before: flag.old})
+		request.Checks = append(request.Checks, checkReported(path))
 	}
 	return request, nil
 }

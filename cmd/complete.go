@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
-	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
 // Completion never reports an error: it just has nothing to offer.
@@ -44,26 +43,31 @@ func (s *session) completeStateThenPath(verb *cobra.Command, args []string, type
 // completePath offers the members of the container that is being typed.
 func (s *session) completePath(_ *cobra.Command, args []string, typed string) (paths []string, directive cobra.ShellCompDirective) {
 	directive = cobra.ShellCompDirectiveNoFileComp
-	if len(args) == 0 || typed == "." || s.start() != nil {
+	if len(args) == 0 || s.start() != nil {
 		return nil, directive
 	}
 	l, err := s.locate(args[0])
 	if err != nil || l.readsOnce() {
 		return nil, directive
 	}
-	path := apply.ParsePath(typed)
-	parent, start := path[:len(path)-1], path[len(path)-1]
+	parent, before, ok := splitLastKey(typed)
+	if !ok {
+		return nil, directive
+	}
 	s.log.Quiet = true
 	err = s.handle(l).View(s.ctx(), func(state *apply.State) error {
 		paths = nil
 		for _, key := range state.Get(parent).Keys() {
-			if !strings.HasPrefix(key, start) || key != terminal.OneLine(key) || len(paths) == maxCompletions {
+			path := before + spellKey(key)
+			if !strings.HasPrefix(path, typed) {
 				continue
 			}
-			child := slices.Concat(parent, apply.Path{key})
-			paths = append(paths, child.String())
-			if state.Get(child).IsContainer() {
+			paths = append(paths, path)
+			if state.Get(slices.Concat(parent, apply.Path{key})).IsContainer() {
 				directive |= cobra.ShellCompDirectiveNoSpace // a dot may follow
+			}
+			if len(paths) == maxCompletions {
+				break
 			}
 		}
 		return nil
@@ -72,4 +76,27 @@ func (s *session) completePath(_ *cobra.Command, args []string, typed string) (p
 		return nil, directive
 	}
 	return paths, directive
+}
+
+// splitLastKey finds the key that is being typed. It returns the path of its
+// container, and the text before it, which a completion must keep as it is.
+func splitLastKey(typed string) (parent apply.Path, before string, ok bool) {
+	const probe = "x"
+	for end := len(typed); end >= 0; end-- {
+		if end > 0 && typed[end-1] != '.' {
+			continue
+		}
+		// Only after a dot that separates keys does the probe come out as a key.
+		path, err := apply.ParsePath(typed[:end] + probe)
+		if err == nil && path[len(path)-1] == probe {
+			return path[:len(path)-1], typed[:end], true
+		}
+	}
+	return nil, "", false
+}
+
+// spellKey returns key as it is written after a dot.
+func spellKey(key string) string {
+	spelling := strings.TrimPrefix(apply.Path{"parent", key}.String(), "parent")
+	return strings.TrimPrefix(spelling, ".")
 }

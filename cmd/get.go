@@ -86,7 +86,10 @@ func watch(s *session, o *getOptions, r reading) error {
 // look prints the value if it has changed. A watcher is never done.
 func (w *watcher) look() (done bool, err error) {
 	line, err := w.describe(&w.state.Source, func(state *apply.State) ([]byte, error) {
-		value := state.Get(w.reading.path)
+		value, err := w.find(state)
+		if err != nil {
+			return nil, err
+		}
 		if !value.Exists() {
 			value = w.fallback
 		}

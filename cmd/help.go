@@ -23,8 +23,8 @@ Usage: stateup VERB STATE [ARGUMENTS]     "stateup VERB --help" tells more
 
 const overviewEnd = `
 STATE is a file, - for standard input, or @name in the store. PATH is keys
-joined by dots. Every verb takes --now, --lock-timeout, --store, -q and --log.
-There are also "stateup --version" and "stateup completion SHELL".
+joined by dots: a.b, .l[0], a["x.y"]. Every verb takes --now, --lock-timeout,
+--store, -q and --log. There are also --version and "stateup completion SHELL".
 
 Exit status: 0 done, 1 error, 2 wrong usage, 3 "no", 4 the lock timed out,
 5 failed after the commit. After 1 to 4 the state is as it was.

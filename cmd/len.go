@@ -15,7 +15,11 @@ func newLen(s *session) *cobra.Command {
 		Example: "  stateup len state.json tags",
 	}, 1, func(r reading) error {
 		return s.show(r.location, func(state *apply.State) ([]byte, error) {
-			length, err := state.Get(r.path).Len()
+			value, err := r.find(state)
+			if err != nil {
+				return nil, err
+			}
+			length, err := value.Len()
 			if err != nil {
 				return nil, r.failed("len", err)
 			}

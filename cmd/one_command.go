@@ -1,13 +1,9 @@
 package cmd
 
 import (
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/txn"
@@ -16,8 +12,8 @@ import (
 // oneCommand is a verb made from a row of the language's table.
 type oneCommand struct {
 	commitOptions
-	row    *apply.Command
-	asText bool
+	row            *apply.Command
+	asText, asJSON bool
 }
 
 func oneCommandVerb(row *apply.Command) verb {
@@ -60,6 +56,7 @@ func newOneCommand(s *session, row *apply.Command) *cobra.Command {
 		RunE:              s.runs(func(args []string) error { return o.run(s, args) }),
 	}
 	verb.Flags().BoolVarP(&o.asText, "string", "s", false, "take ARG as text, exactly as it is")
+	verb.Flags().BoolVar(&o.asJSON, "json", false, "take ARG as JSON, even a number in place of a string")
 	if row.IsCondition() {
 		s.addVariableFlags(verb.Flags())
 		verb.Flags().BoolVar(&o.skipOK, "skip-ok", false, "exit 0 even if the condition is false")
@@ -74,7 +71,15 @@ func (o *oneCommand) run(s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	documents, err := o.document(s, path, args)
+	argument, err := o.readArgument(args[2:])
+	if err != nil {
+		return err
+	}
+	update, err := newVerbUpdate(path, o.row.Name, argument, s.variables)
+	if err != nil {
+		return err
+	}
+	documents, err := update.parse()
 	if err != nil {
 		return err
 	}
@@ -87,52 +92,90 @@ func (o *oneCommand) run(s *session, args []string) error {
 	c.events.keepsWarnings = false
 	c.request.Strict = true
 	c.request.Documents = txn.List(documents...)
-	if o.row.IsCondition() {
+	c.request.Checks = append(c.request.Checks, o.checks(path, argument)...)
+	switch {
+	case o.row.IsCondition():
 		c.dryRun = true // it writes nothing, so it needs no lock and no write access
-	} else if c.printsOnlyAnswer() && !o.pops() {
-		c.request.Reads = []txn.Read{{Path: path, OnlyScalar: true}}
+	case o.row.Name == "$value.delete":
+		c.request.Prepare = deleting(path, argument, c.request.Documents, s.variables)
+	case c.printsOnlyAnswer() && !o.pops():
+		c.request.Reads = []txn.Read{{Path: path.Keys(), OnlyScalar: true}}
 	}
 	return c.run()
 }
 
 func (o *oneCommand) pops() bool { return o.row.Name == "$list.pop" }
 
-// document builds the update that the verb stands for.
-func (o *oneCommand) document(s *session, path apply.Path, args []string) ([]apply.Document, error) {
-	argument := "null"
-	var options apply.ParseOptions
-	switch {
-	case o.asText && len(args) < 3:
-		return nil, usageError("-s needs an ARG")
-	case o.asText:
-		value, err := textValue(args[2])
+// creates reports whether the command makes its target if that is missing.
+func (o *oneCommand) creates() bool {
+	return !o.row.IsCondition() && o.row.IfMissing() != "nothing" && o.row.IfMissing() != "fails"
+}
+
+// checks returns the mistakes to look for once the state is open.
+func (o *oneCommand) checks(path apply.TypedPath, argument verbArgument) []txn.Check {
+	checks := []txn.Check{{Before: path.Check}}
+	if o.creates() {
+		checks = []txn.Check{{Before: path.CheckCreatable}}
+	}
+	if path.Len() == 0 {
+		checks = append(checks, checkStaysContainer())
+	}
+	if o.row.Name == "$value.set" && argument.isNumber() && !o.asJSON {
+		checks = append(checks, checkNotString(path, argument.value))
+	}
+	return checks
+}
+
+// checkStaysContainer refuses a scalar in place of a whole state, which is what
+// ".$key" asks for when the variable is unset.
+func checkStaysContainer() txn.Check {
+	isContainer := func(state *apply.State) bool { return state.Get(apply.Path{}).IsContainer() }
+	var wasContainer bool
+	return txn.Check{
+		Before: func(state *apply.State) error {
+			wasContainer = isContainer(state)
+			return nil
+		},
+		After: func(state *apply.State) error {
+			if !wasContainer || isContainer(state) {
+				return nil
+			}
+			const advice = `is a shell variable unset? Name a key, or if it is meant, use apply with {"$value.set": …}`
+			return fmt.Errorf("the PATH . is the whole state, which would become %.40s; %s", state.Get(apply.Path{}), advice)
+		},
+	}
+}
+
+// checkNotString refuses a number over a string: the version 1.10 is not 1.1.
+func checkNotString(path apply.TypedPath, number apply.Value) txn.Check {
+	return txn.Check{Before: func(state *apply.State) error {
+		if _, isString := state.Get(path.Keys()).Text(); !isString || !path.Exists(state) {
+			return nil
+		}
+		return fmt.Errorf("%s is a string, and %.40s is a number; add -s to set it as text, or --json if a number is meant", path.Keys(), number)
+	}}
+}
+
+// deleting lets value.delete take an element of a list, which in an update is a
+// $list.pop on the list. Anything else is left to the documents.
+func deleting(path apply.TypedPath, argument verbArgument, documents txn.Batch, variables apply.Variables) func(*apply.State) (txn.Batch, error) {
+	return func(state *apply.State) (txn.Batch, error) {
+		isValid := argument.value.String() == "null" || argument.value.String() == "true"
+		if !isValid || !path.NamesElement(state) {
+			return documents, nil
+		}
+		if !path.Exists(state) {
+			return txn.List(), nil
+		}
+		index, err := apply.ParseValue("PATH", path.Keys()[path.Len()-1])
 		if err != nil {
-			return nil, usageError("ARG: %w", err)
+			return nil, err
 		}
-		argument = value.String()
-	case len(args) == 3:
-		if _, err := apply.ParseValue("ARG", args[2]); err != nil {
-			return nil, usageError("%w; ARG is JSON, so to pass it as text, add -s", err)
+		update, err := newVerbUpdate(path.Parent(), "$list.pop", verbArgument{value: index}, variables)
+		if err != nil {
+			return nil, err
 		}
-		// The parser fills PATH and ARG together, so that nothing is filled twice.
-		argument = args[2]
-		path = apply.ParsePath(args[1])
-		options.Variables = s.variables
+		pop, err := update.parse()
+		return txn.List(pop...), err
 	}
-	if len(path) >= apply.MaxUpdateDepth {
-		return nil, fmt.Errorf("PATH is deeper than an update's limit of %d levels", apply.MaxUpdateDepth)
-	}
-	var keys []string
-	for _, key := range path {
-		keys = append(keys, ":"+gjson.Escape(apply.EscapeKey(key)))
-	}
-	update, err := sjson.SetRaw("", strings.Join(append(keys, ":"+gjson.Escape(o.row.Name)), "."), argument)
-	if err != nil {
-		return nil, fmt.Errorf("cannot build the update: %w", err)
-	}
-	documents, err := apply.Parse("", []byte(update), options)
-	if syntax, ok := errors.AsType[*apply.SyntaxError](err); ok { // its place is in text that the user never saw
-		return nil, errors.New("ARG: " + syntax.Cause)
-	}
-	return documents, err
 }

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,7 @@ import (
 // reading is the STATE and PATH of a verb that reads one value.
 type reading struct {
 	location
-	path apply.Path
+	path apply.TypedPath
 }
 
 // newReadVerb finishes a verb that takes STATE and PATH, of which at least
@@ -68,22 +67,25 @@ func (s *session) describe(source *txn.Source, describe describer) (text []byte,
 	return text, err
 }
 
-// value returns the value read, or the answer "no".
+// find returns the value read, which may be missing. A PATH that was surely meant
+// in another way is an error.
+func (r reading) find(state *apply.State) (apply.Value, error) {
+	if err := r.path.Check(state); err != nil {
+		return apply.Value{}, fmt.Errorf("%s: %w", r.name, err)
+	}
+	return state.Get(r.path.Keys()), nil
+}
+
+// value is find, with the answer "no" for a missing value.
 func (r reading) value(state *apply.State) (apply.Value, error) {
-	value := state.Get(r.path)
-	if value.Exists() {
-		return value, nil
+	value, err := r.find(state)
+	if err == nil && !value.Exists() {
+		err = statusError{fmt.Errorf("%s: %s is missing", r.name, r.path.Keys()), exitNo}
 	}
-	hint := ""
-	if r.path[0] == "" && len(r.path) > 1 {
-		hint = "; unlike in jq, a PATH has no leading dot"
-	} else if strings.HasSuffix(r.path.String(), "]") {
-		hint = "; name a list's element as in list.0"
-	}
-	return value, statusError{fmt.Errorf("%s: %s is missing%s", r.name, r.path, hint), exitNo}
+	return value, err
 }
 
 // failed words an error that continues a sentence which starts with the verb.
 func (r reading) failed(verb string, err error) error {
-	return fmt.Errorf("%s: %s: %s %w", r.name, r.path, verb, err)
+	return fmt.Errorf("%s: %s: %s %w", r.name, r.path.Keys(), verb, err)
 }

@@ -37,8 +37,8 @@ changing only the bytes that it must. An update is JSON laid over the state,
 and may hold commands that act on the value that is already there.
 
 STATE is a file, - for standard input, or @tenant/namespace/name in the store.
-PATH is keys joined by dots, with \. and \\ for a dot and a backslash, integers
-for list elements, and . for the root.
+PATH is keys joined by dots, as in users.u7, .tags[0] or files["a.txt"]. In a key,
+\. \[ and \\ are a dot, a bracket and a backslash. The root is . alone.
 
 Exit status (after 1 to 4 the state is as it was, so it is safe to try again):
   0  done, perhaps with warnings

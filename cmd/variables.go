@@ -35,11 +35,3 @@ func textValue(text string) (apply.Value, error) {
 	}
 	return apply.StringValue(text), nil
 }
-
-// path reads a PATH and fills its placeholders.
-func (s *session) path(text string) (apply.Path, error) {
-	if !utf8.ValidString(text) {
-		return nil, usageError("the PATH %q is not UTF-8", text)
-	}
-	return s.variables.FillPath(apply.ParsePath(text))
-}

@@ -1,0 +1,42 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/stateup/stateup/apply"
+)
+
+// verbUpdate is the update that a one-command verb stands for. The parser fills
+// its PATH and ARG together, so that nothing is filled twice.
+type verbUpdate struct {
+	text    string
+	options apply.ParseOptions
+}
+
+func newVerbUpdate(path apply.TypedPath, command string, argument verbArgument, variables apply.Variables) (verbUpdate, error) {
+	if path.Len() >= apply.MaxUpdateDepth {
+		return verbUpdate{}, fmt.Errorf("PATH is deeper than an update's limit of %d levels", apply.MaxUpdateDepth)
+	}
+	json := argument.value.String()
+	if argument.isText {
+		// As a variable it is data, and no placeholder in it is filled.
+		name := "--string"
+		for variables[name].Exists() {
+			name += "-"
+		}
+		variables = maps.Clone(variables)
+		variables[name] = argument.value
+		json = `"{{` + name + `}}"`
+	}
+	return verbUpdate{path.Update(command, json), apply.ParseOptions{Variables: variables}}, nil
+}
+
+func (u verbUpdate) parse() ([]apply.Document, error) {
+	documents, err := apply.Parse("", []byte(u.text), u.options)
+	if syntax, ok := errors.AsType[*apply.SyntaxError](err); ok { // its place is in text that the user never saw
+		return nil, errors.New("ARG: " + syntax.Cause)
+	}
+	return documents, err
+}
