@@ -3,6 +3,7 @@ package cmd
 import (
 	"bytes"
 	"errors"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +32,7 @@ elsewhere. A missing value is exit 3. Queries are jq's job.`,
 	verb.Flags().Var(parsed{kind: "JSON", set: func(text string) (err error) {
 		o.fallback, err = apply.ParseValue("JSON", text)
 		return err
-	}}, "default", "print this if the value is missing")
+	}}, "default", "print this if the value, or the file, is missing")
 	return verb
 }
 
@@ -39,7 +40,7 @@ func runGet(s *session, o *getOptions, r reading) error {
 	if o.watch {
 		return watch(s, o, r)
 	}
-	return s.show(r.location, func(state *apply.State) ([]byte, error) {
+	err := s.show(r.location, func(state *apply.State) ([]byte, error) {
 		value, err := r.value(state)
 		if statusOf(err) == exitNo && o.fallback.Exists() {
 			return s.format(o.fallback, o.raw)
@@ -49,6 +50,11 @@ func runGet(s *session, o *getOptions, r reading) error {
 		}
 		return s.format(value, o.raw)
 	})
+	// On a first run there is no file yet, and that is what a default is for.
+	if r.kind == inFile && errors.Is(err, fs.ErrNotExist) && o.fallback.Exists() {
+		return s.printValues([]apply.Value{o.fallback}, o.raw)
+	}
+	return err
 }
 
 // watcher is get --watch.
@@ -68,6 +74,9 @@ func watch(s *session, o *getOptions, r reading) error {
 	}
 	s.collectAsUsual()
 	w := watcher{session: s, getOptions: o, reading: r, state: s.handle(r.location)}
+	if o.fallback.Exists() {
+		w.state.MustExist = false
+	}
 	for {
 		_, err := w.state.Await(s.ctx(), txn.Forever, w.look)
 		if _, isUnreadable := errors.AsType[*txn.UnreadableError](err); !isUnreadable || len(w.shown) == 0 {
