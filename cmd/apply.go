@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -52,8 +51,6 @@ in an update, each is written with a $ before it.`,
 	return verb
 }
 
-var noDocuments = apply.Warning{Message: "there are no update documents in the input"}
-
 func runApply(s *session, o *applyOptions, stateArg string, sources []string) error {
 	if len(sources) == 0 {
 		if terminal.Is(s.stdin) {
@@ -76,10 +73,7 @@ func runApply(s *session, o *applyOptions, stateArg string, sources []string) er
 	if err != nil {
 		return err
 	}
-	if len(documents) == 0 {
-		return runWithoutDocuments(c)
-	}
-	c.request.Documents = txn.List(documents...)
+	c.request.Documents = c.noteIfEmpty(txn.List(documents...))
 	return c.run()
 }
 
@@ -98,14 +92,4 @@ func (o *applyOptions) check(stateArg string, sources []string) error {
 		return usageError("--skip-ok is for conditions, which patches do not have")
 	}
 	return nil
-}
-
-func runWithoutDocuments(c *commit) error {
-	if c.strict {
-		return fmt.Errorf("%s, and %w", noDocuments.Message, errStrict)
-	}
-	if err := c.log.Warn(noDocuments); err != nil {
-		return err
-	}
-	return c.run()
 }

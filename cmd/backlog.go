@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"sync"
@@ -68,6 +69,28 @@ func (b *backlog) add(data []byte, err error) bool {
 		b.room.Wait()
 	}
 	return err == nil && !b.stopped
+}
+
+func (b *backlog) lineCount() int {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return bytes.Count(b.data, []byte("\n"))
+}
+
+// gather waits until so many lines have arrived, or patience has run out.
+func (b *backlog) gather(lines int, patience time.Duration) {
+	if lines <= 1 {
+		return
+	}
+	timeout := time.NewTimer(patience)
+	defer timeout.Stop()
+	for b.lineCount() < lines {
+		select {
+		case <-b.arrived:
+		case <-timeout.C:
+			return
+		}
+	}
 }
 
 // swap takes all that has arrived, and leaves a used buffer to fill. With stop,

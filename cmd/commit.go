@@ -45,6 +45,35 @@ func (c *commit) printsOnlyAnswer() bool {
 	return len(c.prints) == 0 && !c.request.Explain && !c.printsState()
 }
 
+// failOnFirstWarning is for the verbs that make one change.
+func (c *commit) failOnFirstWarning() {
+	c.isOneCommand = true
+	c.request.Strict = true
+	c.events.keepsWarnings = false
+}
+
+// noteIfEmpty returns the same documents, and warns if there are none. That may
+// mean that the program which was to write them has failed.
+func (c *commit) noteIfEmpty(batch txn.Batch) txn.Batch {
+	const message = "there are no update documents in the input"
+	return func(yield func([]apply.Document, error) bool) {
+		count := 0
+		for documents, err := range batch {
+			count += len(documents)
+			if !yield(documents, err) || err != nil {
+				return
+			}
+		}
+		switch {
+		case count > 0:
+		case c.strict:
+			yield(nil, fmt.Errorf("%s, and %w", message, errStrict))
+		case !c.log.Quiet:
+			c.events.keep(apply.Warning{Message: message})
+		}
+	}
+}
+
 // run is one whole call.
 func (c *commit) run() error {
 	if c.wait > 0 {
@@ -55,19 +84,24 @@ func (c *commit) run() error {
 
 // execute applies and writes, but prints nothing.
 func (c *commit) execute() (txn.Result, error) {
-	if c.inPlace() && !c.dryRun {
-		return c.guarded(c.openTarget().Commit(c.ctx(), c.request))
+	commitsInPlace := c.inPlace() && !c.dryRun
+	if !commitsInPlace {
+		if _, err := c.openOrigin(); err != nil {
+			return txn.Result{}, err
+		}
 	}
-	source, err := c.openOrigin()
+	if c.request.Computed {
+		c.guard.BeginWrite() // a signal may find a program to stop, and a claim to give up
+	}
 	switch {
-	case err != nil:
-		return txn.Result{}, err
+	case commitsInPlace:
+		return c.guarded(c.openTarget().Commit(c.ctx(), c.request))
 	case c.dryRun:
-		return source.Preview(c.ctx(), c.request)
+		return c.guarded(c.origin.Preview(c.ctx(), c.request))
 	case c.printsState():
-		return source.Render(c.ctx(), c.request)
+		return c.guarded(c.origin.Render(c.ctx(), c.request))
 	}
-	return c.guarded(c.openTarget().Replace(c.ctx(), source, c.request))
+	return c.guarded(c.openTarget().Replace(c.ctx(), c.origin, c.request))
 }
 
 func (c *commit) openTarget() *txn.Handle {

@@ -40,9 +40,11 @@ func (e *events) Reset() {
 
 func (e *events) Warning(warning apply.Warning) {
 	if e.keepsWarnings {
-		e.warnings.Add(e.warningLine(warning))
+		e.keep(warning)
 	}
 }
+
+func (e *events) keep(warning apply.Warning) { e.warnings.Add(e.warningLine(warning)) }
 
 func (e *events) Change(change apply.Change) { e.changes.Add(changeLine(change, e.painter)) }
 
@@ -58,8 +60,10 @@ func (e *events) print() error {
 	if err := e.printSpool(e.log.Out, &e.warnings); err != nil {
 		return err
 	}
-	return e.printSpool(e.explanation, &e.changes)
+	return e.printChanges()
 }
+
+func (e *events) printChanges() error { return e.printSpool(e.explanation, &e.changes) }
 
 func (e *events) printSpool(to io.Writer, text *spool.Spool) error {
 	if err := text.Err(); err != nil || text.IsEmpty() {

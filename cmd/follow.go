@@ -5,69 +5,75 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/txn"
 )
 
-// follower is apply --follow: one commit for whatever arrived during the last.
+// follower is --follow and --reply: one commit for whatever arrived during the last.
 type follower struct {
 	*commit
 	signals <-chan os.Signal
+	input   *backlog // of the source being read
 	// totals counts the documents of all commits.
 	totals    txn.Result
 	stateSize int
+	// awaited is how many lines are likely to come at once, now that the last commit
+	// has been answered, and patience is how long they are worth waiting for.
+	awaited  int
+	patience time.Duration
 }
 
-func follow(c *commit, sources []string, options apply.ParseOptions) error {
+// intake takes the next part of one source, and commits all that is whole.
+type intake func(data []byte, isLast bool) error
+
+func newFollower(c *commit) *follower {
 	c.collectAsUsual()
 	c.request.Grouping = txn.UntilFailure
-	f := follower{commit: c, signals: c.guard.DeferFirst()}
+	c.receipt = func(result txn.Result) string { return lastLineCommitted(result.LastSource, result.LastLine) }
+	return &follower{commit: c, signals: c.guard.DeferFirst()}
+}
+
+func lastLineCommitted(source string, line int) string {
+	if line == 0 {
+		return ""
+	}
+	return fmt.Sprintf("the last line committed is %s:%d", source, line)
+}
+
+// readAll takes each source in turn, to its end.
+func (f *follower) readAll(sources []string, newIntake func(name string) intake) error {
 	for i, arg := range sources {
 		// Opening a named pipe can wait for ever, so the reader does that too.
 		name := sourceName(arg, i+1)
-		input := startReading(name, func() (io.ReadCloser, error) { return c.openUpdates(arg) })
-		if err := f.drain(input, apply.NewStream(name, options)); err != nil {
+		f.input = startReading(name, func() (io.ReadCloser, error) { return f.openUpdates(arg) })
+		if err := f.drain(newIntake(name)); err != nil {
 			return err
 		}
-	}
-	if f.totals.Applied+f.totals.Skipped == 0 {
-		return runWithoutDocuments(c)
-	}
-	if f.totals.AllSkipped() && !c.skipOK {
-		return errNo
 	}
 	return nil
 }
 
-// drain commits one source as it arrives, to its end.
-func (f *follower) drain(input *backlog, stream *apply.Stream) error {
+func (f *follower) drain(take intake) error {
 	var buffer []byte
 	for {
 		var signal os.Signal
 		select {
-		case <-input.arrived:
+		case <-f.input.arrived:
+			f.input.gather(f.awaited, f.patience)
 		case signal = <-f.signals:
 		}
 		var ended error
-		buffer, ended = input.swap(buffer, f.stateSize, signal != nil)
-		if _, err := stream.Write(buffer); err != nil {
-			ended = err
-		}
-		next := stream.Next
-		if errors.Is(ended, io.EOF) && signal == nil { // a signal may have cut the producer short
-			next = stream.Last
-		}
-		documents, malformed := next()
-		if err := f.commitAll(documents); err != nil {
+		buffer, ended = f.input.swap(buffer, f.stateSize, signal != nil)
+		isLast := errors.Is(ended, io.EOF) && signal == nil // a signal may have cut the producer short
+		if err := take(buffer, isLast); err != nil {
 			return err
 		}
 		switch {
-		case malformed != nil:
-			return malformed
 		case signal != nil:
 			f.guard.End(signal)
-		case errors.Is(ended, io.EOF):
+		case isLast:
 			return nil
 		case ended != nil:
 			return ended
@@ -75,26 +81,34 @@ func (f *follower) drain(input *backlog, stream *apply.Stream) error {
 	}
 }
 
-// commitAll commits the documents or, if one of them fails, those before it.
-func (f *follower) commitAll(documents []apply.Document) error {
-	if len(documents) == 0 {
-		return nil
-	}
-	f.request.Documents = txn.List(documents...)
-	f.receipt = func(result txn.Result) string {
-		count := result.Applied + result.Skipped
-		if count == 0 {
-			return ""
+// documentsOf returns the intake that cuts a stream into documents, and hands
+// them to commit. Those before a fault are committed first.
+func documentsOf(stream *apply.Stream, commit func([]apply.Document) error) intake {
+	return func(data []byte, isLast bool) error {
+		_, writeErr := stream.Write(data)
+		next := stream.Next
+		if isLast && writeErr == nil {
+			next = stream.Last
 		}
-		return lastLineCommitted(documents[count-1].End())
+		documents, malformed := next()
+		if len(documents) > 0 {
+			if err := commit(documents); err != nil {
+				return err
+			}
+		}
+		if malformed != nil {
+			return malformed
+		}
+		return writeErr
 	}
-	result, err := f.execute()
+}
+
+// commitBatch commits the documents or, if one of them fails, those before it.
+func (f *follower) commitBatch(batch txn.Batch) error {
+	result, err := f.executeBatch(batch)
 	if err != nil {
 		return err
 	}
-	f.totals.Applied += result.Applied
-	f.totals.Skipped += result.Skipped
-	f.stateSize = result.FoundSize
 	if result.Applied+result.Skipped == 0 {
 		result.Values = nil // there was no commit to print them for
 	}
@@ -104,6 +118,39 @@ func (f *follower) commitAll(documents []apply.Document) error {
 	return f.wordFailure(result.Failure, "")
 }
 
-func lastLineCommitted(source string, line int) string {
-	return fmt.Sprintf("the last line committed is %s:%d", source, line)
+func (f *follower) executeBatch(batch txn.Batch) (txn.Result, error) {
+	f.request.Documents = batch
+	result, err := f.execute()
+	f.totals.Applied += result.Applied
+	f.totals.Skipped += result.Skipped
+	f.stateSize = result.FoundSize
+	return result, err
+}
+
+// finish gives the status of --follow, once its input has ended.
+func (f *follower) finish() error {
+	if f.totals.Applied+f.totals.Skipped == 0 {
+		f.request.Documents = f.noteIfEmpty(txn.List())
+		f.request.Grouping = txn.Together
+		f.receipt = committedOnce
+		return f.run()
+	}
+	if f.totals.AllSkipped() && !f.skipOK {
+		return errNo
+	}
+	return nil
+}
+
+// follow is apply --follow.
+func follow(c *commit, sources []string, options apply.ParseOptions) error {
+	f := newFollower(c)
+	err := f.readAll(sources, func(name string) intake {
+		return documentsOf(apply.NewStream(name, options), func(documents []apply.Document) error {
+			return f.commitBatch(txn.List(documents...))
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return f.finish()
 }

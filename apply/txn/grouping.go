@@ -59,6 +59,7 @@ func (r *run) applyUntilFailure(batch Batch) error {
 	if failure == nil {
 		return nil
 	}
+	failedAt -= failedAt % max(r.request.Unit, 1)
 	if err := r.restart(); err != nil {
 		return err
 	}

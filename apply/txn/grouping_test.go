@@ -40,6 +40,16 @@ func TestUntilFailureCommitsWhatCameBefore(t *testing.T) {
 	d.Holds("s", `{"n":2}`)
 }
 
+func TestUntilFailureKeepsAUnitWhole(t *testing.T) {
+	d, state := start(t, `{"n":0}`)
+	documents := parse(strings.Join([]string{add, add, add, halfDone}, "\n"))
+	result, err := state.Commit(t.Context(), txn.Request{Documents: documents, Strict: true, Grouping: txn.UntilFailure, Unit: 2})
+	if err != nil || result.LastLine != 2 {
+		t.Errorf("got %+v and %v", result, err)
+	}
+	d.Holds("s", `{"n":2}`)
+}
+
 func randomDocument(random *rand.Rand) string {
 	choices := []string{
 		add, halfDone, `{"l":{"$list.append":1}}`, `{"l":{"$list.pop":0},"n":{"$int.add":2}}`, `{"l":{"$list.pop":0}}`,

@@ -30,7 +30,7 @@ func New(name string, stored store.State) *Handle {
 // the result in one atomic step. A missing state is created. Nothing is written
 // if nothing changed, or if every document was skipped.
 func (h *Handle) Commit(ctx context.Context, request Request) (Result, error) {
-	return h.update(ctx, func(old store.Version, result *Result) (store.Write, error) {
+	return h.update(ctx, request, func(old store.Version, result *Result) (store.Write, error) {
 		result.FoundSize = len(old.Bytes)
 		state, err := h.open(old.Bytes, h.Clock())
 		if err != nil {
@@ -62,7 +62,7 @@ func (r *run) commit(old store.Version) (store.Write, error) {
 // anything changed. It takes the lock before it reads source, so the two may be
 // the same state.
 func (h *Handle) Replace(ctx context.Context, source *Source, request Request) (Result, error) {
-	return h.update(ctx, func(_ store.Version, result *Result) (store.Write, error) {
+	return h.update(ctx, request, func(_ store.Version, result *Result) (store.Write, error) {
 		var err error
 		*result, err = source.Render(ctx, request)
 		write := store.Write{Pieces: [][]byte{result.Text}}
@@ -79,7 +79,10 @@ func (h *Handle) Delete(ctx context.Context) (store.Outcome, error) {
 }
 
 // update runs change under the lock, each time with an empty result.
-func (h *Handle) update(ctx context.Context, change func(store.Version, *Result) (store.Write, error)) (Result, error) {
+func (h *Handle) update(ctx context.Context, request Request, change func(store.Version, *Result) (store.Write, error)) (Result, error) {
+	if request.Computed {
+		ctx = store.Exclusive(ctx)
+	}
 	var result Result
 	h.OnProgress(Progress{Stage: Locking, Name: h.Name})
 	outcome, err := h.stored.Update(ctx, h.LockTimeout, func(old store.Version) (store.Write, error) {

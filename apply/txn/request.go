@@ -17,6 +17,9 @@ type Request struct {
 	// documents to apply in place of Documents. It may be called more than once,
 	// and must keep nothing that it got from the state without copying it.
 	Prepare func(*apply.State) (Batch, error)
+	// Computed says that Prepare computes the documents from the state. Writers then
+	// queue even for a missing state, so that it seldom runs twice.
+	Computed bool
 	// Checks can refuse the whole request for what the state holds.
 	Checks []Check
 
@@ -24,6 +27,9 @@ type Request struct {
 	Strict bool
 	// Grouping says what a failed document does to the others.
 	Grouping Grouping
+	// Unit, if more than 1, is how many documents in a row belong together. Under
+	// UntilFailure, a unit is committed whole or not at all.
+	Unit int
 	// SkipOK commits even if conditions skipped every document. That still
 	// creates a missing state, and removes what has expired.
 	SkipOK bool

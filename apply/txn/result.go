@@ -22,6 +22,10 @@ type Result struct {
 
 	// Failure is why a request under UntilFailure stopped early, if it did.
 	Failure error
+	// LastSource and LastLine are where the last document that did not fail ends,
+	// under UntilFailure. The line is 0 if there was none.
+	LastSource string
+	LastLine   int
 	// Answers has one answer for each document under Separately.
 	Answers []Answer
 

@@ -144,9 +144,12 @@ func (r *run) apply(documents []apply.Document, onWarning func(apply.Warning), o
 
 // accept counts documents in. Every document that a commit holds comes through
 // here, in order, unless restart follows; the slice is valid only during the call.
-func (r *run) accept(_ []apply.Document, report apply.Report) {
+func (r *run) accept(documents []apply.Document, report apply.Report) {
 	r.result.Applied += report.Applied
 	r.result.Skipped += report.Skipped
+	if r.request.Grouping == UntilFailure && len(documents) > 0 {
+		r.result.LastSource, r.result.LastLine = documents[len(documents)-1].End()
+	}
 	if report.Popped.Exists() {
 		r.result.Popped = owned(report.Popped)
 	}
