@@ -19,6 +19,9 @@ func protectNegativeNumbers(root *cobra.Command, args []string) []string {
 		return protected
 	}
 	verb, _, _ := root.Find(args)
+	if verb.GroupID == "" { // not one of our verbs, which alone take the mark off again
+		return protected
+	}
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		if isNegativeNumber(args[i]) {
 			protected[i] = notAFlag + args[i]
@@ -33,14 +36,23 @@ func isNegativeNumber(arg string) bool {
 	return len(arg) > 1 && arg[0] == '-' && (arg[1] >= '0' && arg[1] <= '9' || arg[1] == '.') || arg == "-Infinity"
 }
 
+// takesNextArgument reports whether arg is a flag whose value follows it.
 func takesNextArgument(verb *cobra.Command, arg string) bool {
-	var flag *pflag.Flag
+	takesValue := func(flag *pflag.Flag) bool { return flag != nil && flag.NoOptDefVal == "" }
 	if name, isLong := strings.CutPrefix(arg, "--"); isLong {
-		flag = verb.Flag(name)
-	} else if len(arg) == 2 && arg[0] == '-' {
-		flag = verb.Flags().ShorthandLookup(arg[1:])
+		return takesValue(verb.Flag(name))
 	}
-	return flag != nil && flag.NoOptDefVal == ""
+	letters, isShort := strings.CutPrefix(arg, "-")
+	if !isShort {
+		return false
+	}
+	// In a cluster such as -qn, the first flag that takes a value takes the rest as that.
+	for i := range len(letters) {
+		if takesValue(verb.Flags().ShorthandLookup(letters[i : i+1])) {
+			return i == len(letters)-1
+		}
+	}
+	return false
 }
 
 // between checks the number of arguments. A negative most is no limit.

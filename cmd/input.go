@@ -35,10 +35,17 @@ func (s *session) openUpdates(arg string) (io.ReadCloser, error) {
 		return io.NopCloser(strings.NewReader(arg)), nil
 	}
 	input, err := s.openSource(arg)
-	if errors.Is(err, fs.ErrNotExist) && strings.ContainsAny(arg, `{":`) {
-		err = fmt.Errorf("%w; inline JSON starts with { or [, so check its quotes", err)
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+		return input, err
+	case looksLikeFilter(arg):
+		return nil, fmt.Errorf("%w; an UPDATE is JSON; %s", err, filterAdvice)
+	case strings.ContainsAny(arg, `{":`):
+		return nil, fmt.Errorf("%w; inline JSON starts with { or [, so check its quotes", err)
+	case strings.Contains(arg, "="):
+		return nil, fmt.Errorf("%w; to set one value, write: stateup value.set STATE PATH VALUE", err)
 	}
-	return input, err
+	return nil, err
 }
 
 // openSource opens a file, or standard input.

@@ -62,8 +62,16 @@ func (s *session) parseLocation(arg string) (location, error) {
 		return location{kind: inStore, name: arg, stored: s.store.State(name)}, nil
 	case isInline(arg) && strings.ContainsAny(arg, `":`):
 		return location{}, usageError("STATE looks like JSON; name the state first, and then the update")
+	case looksLikeFilter(arg) && !exists(arg):
+		// In jq's order of arguments, the state would be taken for the update.
+		return location{}, usageError("STATE looks like a filter (for a file, write ./%s); %s", arg, filterAdvice)
 	}
 	return location{kind: inFile, name: arg, stored: file.New(arg)}, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // filePath returns the file that holds the state, or "" if none does.

@@ -26,7 +26,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRoot(s, args)
 	root.SetArgs(protectNegativeNumbers(root, args))
 	ran, err := root.ExecuteC()
-	return s.finish(ran, err)
+	return s.finish(ran, s.withHint(ran, args, err))
 }
 
 // Manual returns the tree of commands, to make documentation from.
