@@ -41,6 +41,7 @@ in an update, each is written with a $ before it.`,
 		RunE:              s.runs(func(args []string) error { return runApply(s, &o, args[0], args[1:]) }),
 	}
 	o.addFlags(s, verb)
+	addWaitFlag(verb, &o.wait)
 	flags := verb.Flags()
 	flags.BoolVar(&o.strict, "strict", false, "all or nothing: any warning aborts the commit")
 	flags.BoolVar(&o.skipOK, "skip-ok", false, "exit 0 even if conditions skipped every document")

@@ -75,11 +75,14 @@ func (c *commit) noteIfEmpty(batch txn.Batch) txn.Batch {
 }
 
 // run is one whole call.
-func (c *commit) run() error {
+func (c *commit) run() error { return c.conclude(c.attempt()) }
+
+// attempt is execute, for as long as --wait allows.
+func (c *commit) attempt() (txn.Result, error) {
 	if c.wait > 0 {
-		return c.conclude(c.executePatiently())
+		return c.executePatiently()
 	}
-	return c.conclude(c.execute())
+	return c.execute()
 }
 
 // execute applies and writes, but prints nothing.

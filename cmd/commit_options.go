@@ -43,7 +43,6 @@ func (o *commitOptions) addFlags(s *session, verb *cobra.Command) {
 	flags.BoolVar(&o.pretty, "pretty", false, "lay the whole result out indented by two spaces")
 	flags.BoolVar(&o.compact, "compact", false, "lay the whole result out on one line")
 	flags.BoolVar(&o.sortKeys, "sort-keys", false, "lay the whole result out with sorted keys")
-	addWaitFlag(verb, &o.wait)
 	for _, name := range []string{"explain", "print", "print-old"} {
 		completeFlag(verb, name, s.completePath)
 	}

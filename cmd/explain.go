@@ -3,6 +3,7 @@ package cmd
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
@@ -33,6 +34,20 @@ func describeChange(change apply.Change, painter terminal.Painter) string {
 		text += "  " + painter.Paint(terminal.Faint, "("+command+")")
 	}
 	return text
+}
+
+// preview returns the start of a value, in text of its own.
+func preview(value apply.Value) string {
+	const most = 60 // characters
+	if !value.Exists() {
+		return "(missing)"
+	}
+	whole := value.String()
+	start := fmt.Sprintf("%.*s", most, whole)
+	if len(start) < len(whole) {
+		return start + "…"
+	}
+	return start
 }
 
 // printChanges prints one line for each change.

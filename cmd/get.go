@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +15,7 @@ import (
 type getOptions struct {
 	raw, watch bool
 	fallback   apply.Value
+	wait       time.Duration
 }
 
 func newGet(s *session) *cobra.Command {
@@ -33,12 +35,18 @@ elsewhere. A missing value is exit 3. Queries are jq's job.`,
 		o.fallback, err = apply.ParseValue("JSON", text)
 		return err
 	}}, "default", "print this if the value, or the file, is missing")
+	addWaitFlag(verb, &o.wait)
 	return verb
 }
 
 func runGet(s *session, o *getOptions, r reading) error {
-	if o.watch {
+	switch {
+	case o.watch && o.wait > 0:
+		return usageError("--watch never ends, so it has nothing to --wait for")
+	case o.watch:
 		return watch(s, o, r)
+	case o.wait > 0:
+		return getPatiently(s, o, r)
 	}
 	err := s.show(r.location, func(state *apply.State) ([]byte, error) {
 		value, err := r.value(state)
@@ -55,6 +63,36 @@ func runGet(s *session, o *getOptions, r reading) error {
 		return s.printValues([]apply.Value{o.fallback}, o.raw)
 	}
 	return err
+}
+
+// getPatiently prints the value as soon as there is one.
+func getPatiently(s *session, o *getOptions, r reading) error {
+	var text []byte
+	var missing error
+	err := s.await(r.location, o.wait, func(source *txn.Source) (done bool, err error) {
+		missing = nil
+		text, err = s.describe(source, func(state *apply.State) ([]byte, error) {
+			value, err := r.value(state)
+			if err != nil {
+				return nil, err
+			}
+			return s.format(value, o.raw)
+		})
+		if statusOf(err) == exitNo {
+			missing = err
+			return false, nil
+		}
+		return err == nil, err
+	})
+	switch {
+	case err != nil:
+		return err
+	case missing == nil:
+		return s.print(text)
+	case o.fallback.Exists():
+		return s.printValues([]apply.Value{o.fallback}, o.raw)
+	}
+	return missing
 }
 
 // watcher is get --watch.

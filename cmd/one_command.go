@@ -1,19 +1,24 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/txn"
+	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
 // oneCommand is a verb made from a row of the language's table.
 type oneCommand struct {
 	commitOptions
-	row            *apply.Command
-	asText, asJSON bool
+	row               *apply.Command
+	asText, asJSON    bool
+	argumentFile      optionalText // --from
+	popTo             optionalText // --to
+	explainsCondition bool
 }
 
 func oneCommandVerb(row *apply.Command) verb {
@@ -41,9 +46,9 @@ func groupOf(row *apply.Command) string {
 func newOneCommand(s *session, row *apply.Command) *cobra.Command {
 	o := oneCommand{row: row}
 	name := row.Name[1:]
-	argument, least := "ARG", 3
+	argument := "ARG"
 	if row.Optional {
-		argument, least = "[ARG]", 2
+		argument = "[ARG]"
 	}
 	verb := &cobra.Command{
 		Use:   name + " STATE PATH " + argument,
@@ -51,19 +56,36 @@ func newOneCommand(s *session, row *apply.Command) *cobra.Command {
 		Long: fmt.Sprintf("%s.\n\nARG, as JSON:       %s\nIf PATH is missing: %s\nIn an update:       {\"key\": {%q: ARG}}",
 			row.Effect, row.Argument(), row.IfMissing(), row.Name),
 		Example:           "  stateup " + name + " state.json " + row.Example,
-		Args:              between(least, 3),
+		Args:              o.checkArguments,
 		ValidArgsFunction: s.completeStateThenPath,
 		RunE:              s.runs(func(args []string) error { return o.run(s, args) }),
 	}
 	verb.Flags().BoolVarP(&o.asText, "string", "s", false, "take ARG as text, exactly as it is")
 	verb.Flags().BoolVar(&o.asJSON, "json", false, "take ARG as JSON, even a number in place of a string")
+	verb.Flags().Var(o.argumentFile.flag("FILE"), "from", "read ARG from this file, or - for standard input")
+	addWaitFlag(verb, &o.wait)
+	if o.pops() {
+		verb.Flags().Var(o.popTo.flag("PATH"), "to", "append what was removed to this list, in the same commit")
+		completeFlag(verb, "to", s.completePath)
+	}
 	if row.IsCondition() {
 		s.addVariableFlags(verb.Flags())
 		verb.Flags().BoolVar(&o.skipOK, "skip-ok", false, "exit 0 even if the condition is false")
+		verb.Flags().BoolVar(&o.explainsCondition, "explain", false, "say what was found")
 	} else {
 		o.addFlags(s, verb)
 	}
 	return verb
+}
+
+func (o *oneCommand) checkArguments(verb *cobra.Command, args []string) error {
+	if o.argumentFile.given && len(args) == 3 {
+		return errors.New("--from takes the place of ARG, so give only one of them")
+	}
+	if o.argumentFile.given || o.row.Optional {
+		return between(2, 3)(verb, args)
+	}
+	return between(3, 3)(verb, args)
 }
 
 func (o *oneCommand) run(s *session, args []string) error {
@@ -71,7 +93,7 @@ func (o *oneCommand) run(s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	argument, err := o.readArgument(args[2:])
+	argument, err := o.argument(s, args)
 	if err != nil {
 		return err
 	}
@@ -87,21 +109,62 @@ func (o *oneCommand) run(s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	c.isOneCommand = true
+	c.failOnFirstWarning()
 	c.isPop = o.pops()
-	c.events.keepsWarnings = false
-	c.request.Strict = true
 	c.request.Documents = txn.List(documents...)
 	c.request.Checks = append(c.request.Checks, o.checks(path, argument)...)
 	switch {
 	case o.row.IsCondition():
-		c.dryRun = true // it writes nothing, so it needs no lock and no write access
+		return o.runCondition(c, path.Keys(), argument)
+	case o.popTo.given:
+		if err := o.keepPopped(c); err != nil {
+			return err
+		}
 	case o.row.Name == "$value.delete":
 		c.request.Prepare = deleting(path, argument, c.request.Documents, s.variables)
 	case c.printsOnlyAnswer() && !o.pops():
 		c.request.Reads = []txn.Read{{Path: path.Keys(), OnlyScalar: true}}
 	}
 	return c.run()
+}
+
+func (o *oneCommand) runCondition(c *commit, path apply.Path, argument verbArgument) error {
+	c.dryRun = true // it writes nothing, so it needs no lock and no write access
+	if !o.explainsCondition {
+		return c.run()
+	}
+	// The language explains only a condition that is false, as the reason for a skip.
+	c.request.Explain = true
+	c.request.ExplainAt = path
+	var found string
+	c.request.Checks = append(c.request.Checks, txn.Check{Before: func(state *apply.State) error {
+		found = preview(state.Get(path))
+		return nil
+	}})
+	result, err := c.attempt()
+	if err := c.conclude(result, err); err != nil || result.AllSkipped() {
+		return err
+	}
+	line := fmt.Sprintf("%s: %s %s is true of %s", path, o.row.Name, preview(argument.value), found)
+	return c.print([]byte(terminal.OneLine(line) + "\n"))
+}
+
+// keepPopped is --to: a worker that dies with its job has then not lost it.
+func (o *oneCommand) keepPopped(c *commit) error {
+	to, err := c.path(o.popTo.text)
+	if err != nil {
+		return err
+	}
+	c.request.Checks = append(c.request.Checks, txn.Check{Before: to.CheckCreatable})
+	c.request.AfterPop = func(popped apply.Value) (txn.Batch, error) {
+		update, err := newVerbUpdate(to, "$list.append", verbArgument{value: popped, isText: true}, c.variables)
+		if err != nil {
+			return nil, err
+		}
+		documents, err := update.parse()
+		return txn.List(documents...), err
+	}
+	return nil
 }
 
 func (o *oneCommand) pops() bool { return o.row.Name == "$list.pop" }

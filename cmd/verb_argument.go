@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"fmt"
 	"math/big"
 	"regexp"
 	"strings"
@@ -11,7 +12,7 @@ import (
 // verbArgument is the ARG of a one-command verb.
 type verbArgument struct {
 	value  apply.Value // missing, and so null, if ARG was left out
-	isText bool        // it is exactly what was given, and holds no placeholder
+	isText bool        // it is data, exactly as given, and holds no placeholder
 }
 
 func (a verbArgument) isNumber() bool { return isNumber(a.value.String()) }
@@ -22,11 +23,62 @@ func isNumber(text string) bool {
 	return err == nil && strings.IndexByte("-0123456789NI", text[0]) >= 0
 }
 
-// readArgument reads ARG, which is all that rest holds unless it was left out.
-func (o *oneCommand) readArgument(rest []string) (verbArgument, error) {
+// argument returns ARG, from the verb's arguments or from the file of --from.
+func (o *oneCommand) argument(s *session, args []string) (verbArgument, error) {
 	switch {
 	case o.asText && o.asJSON:
 		return verbArgument{}, usageError("-s and --json contradict each other")
+	case !o.argumentFile.given:
+		return o.readArgument(args[2:])
+	case o.argumentFile.text == "":
+		return verbArgument{}, usageError("--from is empty; is a shell variable unset?")
+	case o.argumentFile.text == standardStream && args[0] == standardStream:
+		return verbArgument{}, usageError("standard input cannot carry both the state and ARG")
+	}
+	name, data, err := s.readFile(o.argumentFile.text)
+	if err != nil {
+		return verbArgument{}, err
+	}
+	if o.asText {
+		value, err := textValue(string(data))
+		if err != nil {
+			return verbArgument{}, fmt.Errorf("%s: %w", name, err)
+		}
+		return verbArgument{value: value, isText: true}, nil
+	}
+	if apply.IsBlank(data) {
+		return verbArgument{}, fmt.Errorf("%s is empty; did the command that writes it fail?", name)
+	}
+	value, err := parseFile(name, data)
+	if err != nil {
+		return verbArgument{}, fmt.Errorf("%w%s", err, o.ifTakesText("; to pass it as text, add -s"))
+	}
+	return verbArgument{value: value}, nil
+}
+
+// readFile reads a file, or standard input, and gives its name for messages.
+func (s *session) readFile(arg string) (name string, data []byte, err error) {
+	name = arg
+	if arg == standardStream {
+		name = stdinName
+	}
+	input, err := s.openSource(arg)
+	if err != nil {
+		return name, nil, err
+	}
+	defer input.Close()
+	data, err = readAll(name, input, apply.MaxSize)
+	return name, data, err
+}
+
+// parseFile reads the one JSON value in a file, which may start with a byte order mark.
+func parseFile(name string, data []byte) (apply.Value, error) {
+	return apply.ParseValue(name, strings.TrimPrefix(string(data), "\uFEFF"))
+}
+
+// readArgument reads ARG, which is all that rest holds unless it was left out.
+func (o *oneCommand) readArgument(rest []string) (verbArgument, error) {
+	switch {
 	case o.asText && len(rest) == 0:
 		return verbArgument{}, usageError("-s needs an ARG")
 	case len(rest) == 0:

@@ -20,6 +20,9 @@ type Request struct {
 	// Computed says that Prepare computes the documents from the state. Writers then
 	// queue even for a missing state, so that it seldom runs twice.
 	Computed bool
+	// AfterPop, if set, is given what the documents popped last, if anything. It
+	// returns more documents for the same commit. It is only for Together.
+	AfterPop func(apply.Value) (Batch, error)
 	// Checks can refuse the whole request for what the state holds.
 	Checks []Check
 

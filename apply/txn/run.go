@@ -85,8 +85,22 @@ func (r *run) applyAsOne(batch Batch) error {
 	if err := applyAll(batch); err != nil {
 		return err
 	}
+	if err := r.applyAfterPop(); err != nil {
+		return err
+	}
 	r.result.Values = r.readAfter(values)
 	return nil
+}
+
+func (r *run) applyAfterPop() error {
+	if r.request.AfterPop == nil || !r.result.Popped.Exists() {
+		return nil
+	}
+	batch, err := r.request.AfterPop(r.result.Popped)
+	if err != nil {
+		return err
+	}
+	return r.applyTogether(batch)
 }
 
 // restart forgets every document that has been applied.
