@@ -34,6 +34,7 @@ type Stream struct {
 	size    int
 
 	long      *syntax.Nesting // follows a long document
+	closed    bool
 	recheckAt int
 }
 
@@ -64,7 +65,8 @@ func (s *Stream) Write(data []byte) (int, error) {
 	start := len(s.pending)
 	n, err := s.decoder.Write(data)
 	if s.size += len(s.pending) - start; s.long != nil {
-		s.long.Feed(s.pending[start:])
+		_, closed := s.long.Follow(syntax.AsString(s.pending[start:]))
+		s.closed = s.closed || closed
 	}
 	if err != nil {
 		return n, fmt.Errorf("%s: %w", s.origin.Source, err)
@@ -75,7 +77,7 @@ func (s *Stream) Write(data []byte) (int, error) {
 // Next returns the documents completed since the last call. With an error it
 // also returns those before the fault, and the stream is over.
 func (s *Stream) Next() ([]Document, error) {
-	if s.long != nil && !s.long.Ended && (s.size < s.recheckAt || s.recheckAt > lastRecheck) {
+	if s.long != nil && !s.closed && (s.size < s.recheckAt || s.recheckAt > lastRecheck) {
 		return nil, nil
 	}
 	return s.take(false)
@@ -98,7 +100,7 @@ func (s *Stream) take(final bool) ([]Document, error) {
 	s.origin, s.pending, s.size, s.long = s.origin.After(text[:used]), s.pending[used:], len(text)-used, nil
 	if s.size >= longDocument {
 		s.long, s.recheckAt = new(syntax.Nesting), 4*s.size
-		s.long.Feed(s.pending)
+		_, s.closed = s.long.Follow(syntax.AsString(s.pending))
 	}
 	return documents, err
 }

@@ -43,9 +43,7 @@ func (op Operator) Apply(a, b Number) (Number, error) {
 	if a.tooLong() || b.tooLong() { // before parsing, which is not linear
 		return Number{}, ErrTooLong
 	}
-	x := a.big()
-	[...]func(x, y *big.Int) *big.Int{Add: x.Add, Subtract: x.Sub, Multiply: x.Mul}[op](x, b.big())
-	result := Parse(x.String())
+	result := Parse(operateBig(op, a.big(), b.big()).String())
 	if result.tooLong() {
 		return Number{}, ErrTooLong
 	}
@@ -60,6 +58,17 @@ func operate[T int64 | float64](op Operator, a, b T) T {
 		return a - b
 	default:
 		return a * b
+	}
+}
+
+func operateBig(op Operator, a, b *big.Int) *big.Int {
+	switch op {
+	case Add:
+		return a.Add(a, b)
+	case Subtract:
+		return a.Sub(a, b)
+	default:
+		return a.Mul(a, b)
 	}
 }
 

@@ -1,5 +1,8 @@
 // Package number gives JSON numbers Python's meaning: integers of any size,
 // IEEE doubles, and exact comparison between the two.
+//
+// What must remain true: every result, and its spelling, is CPython's; and no
+// input costs more than linear time before it is refused.
 package number
 
 import (
@@ -34,8 +37,8 @@ func FromFloat(f float64) Number { return Number{Form: Float, Bits: math.Float64
 
 // Parse reads a checked number literal, in time linear in its length.
 func Parse(literal string) Number {
-	if len(literal) == 1 {
-		return FromInt(int64(literal[0] - '0'))
+	if i, ok := parseShort(literal); ok {
+		return FromInt(i)
 	}
 	if !IsInteger(literal) {
 		f, _ := strconv.ParseFloat(literal, 64) // out of range is ±Inf, as in Python
@@ -47,6 +50,22 @@ func Parse(literal string) Number {
 		}
 	}
 	return Number{Form: Big, Digits: literal}
+}
+
+// parseShort reads the commonest numbers, digits alone, in one pass.
+func parseShort(literal string) (value int64, ok bool) {
+	const alwaysFits = 18 // digits
+	if len(literal) > alwaysFits {
+		return 0, false
+	}
+	for i := range len(literal) {
+		digit := literal[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		value = value*10 + int64(digit)
+	}
+	return value, true
 }
 
 // IsInteger reports whether text is a JSON integer literal.
@@ -95,7 +114,8 @@ func (n Number) Append(dst []byte) []byte {
 			return strconv.AppendFloat(dst, f, 'e', -1, 64)
 		}
 		start := len(dst)
-		if dst = strconv.AppendFloat(dst, f, 'f', -1, 64); bytes.IndexByte(dst[start:], '.') < 0 {
+		dst = strconv.AppendFloat(dst, f, 'f', -1, 64)
+		if bytes.IndexByte(dst[start:], '.') < 0 {
 			dst = append(dst, ".0"...)
 		}
 		return dst

@@ -1,6 +1,10 @@
 // Package syntax turns bytes into checked JSON text, and says what is wrong
 // with text that fails the check. It reads what Python's json module writes:
 // JSON, plus NaN, Infinity, -Infinity and lone surrogate escapes.
+//
+// What must remain true: jsontext is the only judge of what is valid. Whatever
+// it cannot read is shown to it as text of the same length, so an offset means
+// the same in both. An Error never aliases the text that it is about.
 package syntax
 
 import (
@@ -25,11 +29,16 @@ type lossless struct{ transform.Transformer }
 
 func (l lossless) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
 	nDst, nSrc, err = l.Transformer.Transform(dst, src, atEOF)
-	in, out := AsString(src[:nSrc]), strings.Count(AsString(dst[:nDst]), "\uFFFD")
-	if out > 0 && out > strings.Count(in, "\uFFFD")+strings.Count(in, "\xFF\xFD")+strings.Count(in, "\xFD\xFF") {
+	written := strings.Count(AsString(dst[:nDst]), "\uFFFD")
+	if written > 0 && written > countReplacements(AsString(src[:nSrc])) {
 		return 0, 0, errors.New("the UTF-16 text is cut short or has half of a surrogate pair")
 	}
 	return nDst, nSrc, err
+}
+
+// countReplacements counts U+FFFD in UTF-8 and in both orders of UTF-16.
+func countReplacements(encoded string) int {
+	return strings.Count(encoded, "\uFFFD") + strings.Count(encoded, "\xFF\xFD") + strings.Count(encoded, "\xFD\xFF")
 }
 
 // Decode returns data as text. The text may alias data.

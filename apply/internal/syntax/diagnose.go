@@ -21,7 +21,7 @@ func CheckUTF8(text string) *Problem {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		if r == utf8.RuneError && size == 1 {
 			const cause = "byte 0x%02X is not UTF-8; if the file is Latin-1 or Windows-1252, save it as UTF-8"
-			return &Problem{at, fmt.Sprintf(cause, text[at]), !utf8.FullRuneInString(text[at:])}
+			return &Problem{Offset: at, Cause: fmt.Sprintf(cause, text[at]), Incomplete: !utf8.FullRuneInString(text[at:])}
 		}
 		at += size
 	}
@@ -32,8 +32,12 @@ func TooDeep(offset, limit int) *Problem {
 	return &Problem{Offset: offset, Cause: fmt.Sprintf("nesting is deeper than the limit of %d levels", limit)}
 }
 
+// MaxDepth is the deepest nesting that the decoder accepts.
+const MaxDepth = 10_000
+
 // Diagnose explains an error from a decoder whose offsets start at base in
-// text. The depth limit is the one to name if the decoder met its own.
+// text. It takes only the place from the decoder, and reads the cause off the
+// text. depthLimit is the limit to name if the decoder met its own.
 func Diagnose(text string, base int, err error, depthLimit int) *Problem {
 	if problem, ok := errors.AsType[*Problem](err); ok {
 		return problem
@@ -41,57 +45,77 @@ func Diagnose(text string, base int, err error, depthLimit int) *Problem {
 	syntactic, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok || errors.Is(err, io.ErrUnexpectedEOF) {
 		const cause = "the JSON ends too early; it was cut short, or a closing quote or bracket is missing"
-		return &Problem{len(TrimSpaceRight(text)), cause, true}
+		return &Problem{Offset: len(TrimSpaceRight(text)), Cause: cause, Incomplete: true}
 	}
-	at, reason := min(base+int(syntactic.ByteOffset), len(text)), syntactic.Err.Error()
-	if strings.Contains(reason, "max depth") {
+	at := min(base+int(syntactic.ByteOffset), len(text))
+	nesting := nestingAfter(text[:at])
+	switch {
+	case nesting.inString:
+		return &Problem{Offset: at, Cause: stringCause(text[at:])}
+	case nesting.depth >= MaxDepth-1:
 		return TooDeep(at, depthLimit)
 	}
-	if strings.Contains(reason, "in string") {
-		return &Problem{Offset: at, Cause: stringCause(text[at:], reason)}
-	}
-	if strings.Contains(reason, "character '['") && !strings.HasPrefix(text[at:], "[") {
-		reason = "a number cannot stand here" // the decoder saw its mask
-	}
-	at = startOfFault(text, at, strings.Contains(reason, " in "))
+	at = startOfFault(text, at)
 	rest := text[at:]
-	incomplete := slices.ContainsFunc([]string{"NaN", "Infinity", "-Infinity"},
-		func(word string) bool { return len(rest) < len(word) && strings.HasPrefix(word, rest) })
-	return &Problem{at, likelyCause(rest, strings.ReplaceAll(reason, "array", "list")), incomplete}
+	cause := likelyCause(rest)
+	if cause == "" {
+		cause = misplaced(TrimSpaceRight(text[:at]), rest)
+	}
+	return &Problem{Offset: at, Cause: cause, Incomplete: startsNonFinite(rest)}
+}
+
+// startsNonFinite reports whether more text could make rest NaN or an infinity.
+func startsNonFinite(rest string) bool {
+	return slices.ContainsFunc([]string{"NaN", "Infinity", "-Infinity"}, func(word string) bool {
+		return len(rest) < len(word) && strings.HasPrefix(word, rest)
+	})
 }
 
 // startOfFault goes back from where the decoder stopped to where a person
 // would say that the fault starts.
-func startOfFault(text string, at int, insideToken bool) int {
-	for at > 0 && isWordByte(text[at-1]) && (insideToken || at < len(text) && isWordByte(text[at])) {
-		at--
+func startOfFault(text string, at int) int {
+	wordStart := at
+	for wordStart > 0 && isWordByte(text[wordStart-1]) {
+		wordStart--
+	}
+	if word := wordAt(text[wordStart:]); !isScalar(word) {
+		at = wordStart
 	}
 	if before := TrimSpaceRight(text[:at]); strings.HasSuffix(before, ",") && startsWithAny(text[at:], "}", "]") {
 		return len(before) - 1
 	}
-	if braces := strings.Index(text[max(0, at-2):min(len(text), at+1)], "{{"); braces >= 0 {
-		return max(0, at-2) + braces
+	from := max(0, at-2)
+	if braces := strings.Index(text[from:min(len(text), at+1)], "{{"); braces >= 0 {
+		return from + braces
 	}
 	return at
 }
 
-// Trailing is the problem of text at offset, after a value that should be alone.
-func Trailing(text string, offset int) *Problem {
-	reason := "there is more text after the JSON value"
-	if startsWithAny(text[offset:], "{", "[") {
-		reason = "a second JSON value starts here, as in JSON Lines, but only one is allowed"
-	}
-	return &Problem{Offset: offset, Cause: likelyCause(text[offset:], reason)}
+func isScalar(word string) bool {
+	return word == "NaN" || word == "Infinity" || word == "-Infinity" || jsontext.Value(word).IsValid()
 }
 
-func stringCause(rest, reason string) string {
+// Trailing is the problem of text at offset, after a value that should be alone.
+func Trailing(text string, offset int) *Problem {
+	cause := likelyCause(text[offset:])
+	switch {
+	case cause != "":
+	case startsWithAny(text[offset:], "{", "["):
+		cause = "a second JSON value starts here, as in JSON Lines, but only one is allowed"
+	default:
+		cause = "there is more text after the JSON value"
+	}
+	return &Problem{Offset: offset, Cause: cause}
+}
+
+func stringCause(rest string) string {
 	switch {
 	case startsWithAny(rest, "\n", "\r"):
 		return `a string runs past the end of the line; close its quote, or write the line break as \n`
 	case startsWithAny(rest, "\x00"):
-		return likelyCause(rest, reason)
-	case strings.Contains(reason, "escape"):
-		return reason + `; write a backslash as \\`
+		return likelyCause(rest)
+	case startsWithAny(rest, `\`):
+		return `this is not an escape that JSON has; write a backslash as \\`
 	}
 	return `a control character stands in a string; write it as an escape, such as \t`
 }
@@ -101,7 +125,8 @@ var mistakes = []struct {
 	starts []string
 	cause  string
 }{
-	{[]string{"//", "/*", "#"}, "JSON has no comments; remove this one"},
+	{[]string{"//", "/*"}, "JSON has no comments; remove this one"},
+	{[]string{"#"}, "JSON has no comments that start with #; remove this one"},
 	{[]string{"```", "~~~"}, "this is a Markdown code fence; remove the fence lines"},
 	{[]string{"'"}, "JSON needs double quotes, not single quotes; from Python, write with json.dumps, not print or str"},
 	{[]string{"True", "False", "None"}, "this is Python's spelling; JSON has true, false and null, which json.dumps writes"},
@@ -114,13 +139,12 @@ var mistakes = []struct {
 	{[]string{`\"`}, "this quote is escaped outside a string; the JSON was quoted twice"},
 }
 
-func likelyCause(rest, reason string) string {
-	word := 0
-	for word < len(rest) && isWordByte(rest[word]) {
-		word++
-	}
-	if word > 0 && word < 80 && startsWithAny(rest[SkipSpace(rest, word):], ":") {
-		return fmt.Sprintf("this key is unquoted; keys need double quotes, as in %q", rest[:word])
+// likelyCause names a common mistake that rest starts with, or returns "".
+func likelyCause(rest string) string {
+	word := wordAt(rest)
+	isShort := word != "" && len(word) < ClipLength
+	if isShort && IsKey(rest, len(word)) {
+		return fmt.Sprintf("this key is unquoted; keys need double quotes, as in %q", word)
 	}
 	for _, mistake := range mistakes {
 		if startsWithAny(rest, mistake.starts...) {
@@ -128,23 +152,62 @@ func likelyCause(rest, reason string) string {
 		}
 	}
 	first, _ := utf8.DecodeRuneInString(rest)
+	digits := strings.TrimPrefix(word, "-")
 	switch {
 	case first == ',' && startsWithAny(rest[SkipSpace(rest, 1):], "}", "]"):
 		return "JSON allows no trailing comma; remove it"
 	case first > unicode.MaxASCII && (unicode.IsSpace(first) || unicode.Is(unicode.Cf, first)):
 		return fmt.Sprintf("%U is an invisible character or non-breaking space; use a plain space", first)
-	case word > 0 && strings.Contains(reason, "expecting ','") && rest[0] == '0':
+	case !isShort || isScalar(word):
+		return ""
+	case len(digits) > 1 && digits[0] == '0' && digits[1] != '.':
 		return "a JSON number is decimal and has no leading zeros"
-	case strings.Contains(reason, "expecting ','") && (word > 0 || startsWithAny(rest, `"`, "{", "[")):
-		return reason + "; is a comma missing?"
-	case word > 0 && word < 80 && unicode.IsLetter(first):
-		return fmt.Sprintf("%s is not a JSON value; text needs double quotes", rest[:word])
+	case unicode.IsLetter(first):
+		return fmt.Sprintf("%s is not a JSON value; text needs double quotes", word)
+	case strings.ContainsAny(word, "0123456789"):
+		return fmt.Sprintf("%s is not a JSON number, which is written as in 7, -0.5 or 1e3", word)
 	}
-	return reason
+	return ""
+}
+
+// misplaced words a fault that is no common mistake, by what comes before it.
+func misplaced(before, rest string) string {
+	first, _ := utf8.DecodeRuneInString(rest)
+	cause := fmt.Sprintf("%q cannot stand here", first)
+	startsValue := wordAt(rest) != "" || startsWithAny(rest, `"`, "{", "[")
+	switch {
+	case before == "":
+		return cause + "; a JSON value should start"
+	case strings.HasSuffix(before, "{"):
+		return cause + "; a key in double quotes should come"
+	case strings.HasSuffix(before, ":") || strings.HasSuffix(before, "["):
+		return cause + "; a value should come"
+	case strings.HasSuffix(before, ","):
+		return cause + "; a value should come, or in an object a key in double quotes"
+	case startsValue && strings.HasSuffix(before, `"`):
+		return cause + "; is a comma missing, or a colon?"
+	case startsValue:
+		return cause + "; is a comma missing?"
+	}
+	return cause + "; check the brackets, commas and colons before it"
+}
+
+// wordAt returns the unquoted word or number that text starts with.
+func wordAt(text string) string {
+	end := 0
+	for end < len(text) && isWordByte(text[end]) {
+		end++
+	}
+	return text[:end]
 }
 
 func isWordByte(c byte) bool {
-	return c == '_' || c == '$' || c == '.' || c == '-' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+	return IsLetter(c) || '0' <= c && c <= '9' || strings.IndexByte("_$.-+", c) >= 0
+}
+
+// IsLetter reports whether c is an ASCII letter.
+func IsLetter(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }
 
 func startsWithAny(text string, starts ...string) bool {

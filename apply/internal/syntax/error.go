@@ -30,7 +30,8 @@ type Origin struct {
 func (o Origin) After(text string) Origin {
 	if last := strings.LastIndexByte(text, '\n'); last >= 0 {
 		o.Lines += strings.Count(text, "\n")
-		o.Columns, text = 0, text[last+1:]
+		o.Columns = 0
+		text = text[last+1:]
 	}
 	o.Columns += utf8.RuneCountInString(text)
 	return o
@@ -52,7 +53,7 @@ func (e *Error) Error() string {
 // Locate places a problem found in text.
 func (o Origin) Locate(text string, p *Problem) *Error {
 	at := o.After(text[:p.Offset])
-	return &Error{o.Source, at.Lines + 1, at.Columns + 1, p.Cause, excerpt(text, p.Offset)}
+	return &Error{Source: o.Source, Line: at.Lines + 1, Column: at.Columns + 1, Cause: p.Cause, Excerpt: excerpt(text, p.Offset)}
 }
 
 func excerpt(text string, offset int) string {

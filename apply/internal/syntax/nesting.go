@@ -1,31 +1,87 @@
 package syntax
 
-// Nesting follows the brackets and quotes of a value that arrives in parts. It
-// checks nothing, and only tells when checking has become worth while.
+// Nesting follows brackets and quotes, through text that may come in parts.
+// It checks nothing.
 type Nesting struct {
-	// Ended is set once the outermost bracket or quote has been closed.
-	Ended bool
-
-	depth             int
-	inString, escaped bool
+	depth    int
+	height   int // the greatest depth so far
+	inString bool
+	escaped  bool // the last part ended in a backslash
 }
 
-// Feed takes the next part.
-func (n *Nesting) Feed(part []byte) {
-	for _, c := range part {
-		switch {
-		case n.escaped:
-			n.escaped = false
-		case n.inString && c != '"':
-			n.escaped = c == '\\'
-		case c == '"':
-			n.inString = !n.inString
-			n.Ended = n.Ended || !n.inString && n.depth == 0
-		case c == '{' || c == '[':
+// Follow reads text until the outermost bracket or quote is closed. It returns
+// how much it read, and whether that happened.
+func (n *Nesting) Follow(text string) (length int, closed bool) {
+	for at := 0; at < len(text); {
+		if n.inString {
+			at = n.followString(text, at)
+			if !n.inString && n.depth == 0 {
+				return at, true
+			}
+			continue
+		}
+		c := text[at]
+		at++
+		switch c {
+		case '"':
+			n.inString = true
+		case '{', '[':
 			n.depth++
-		case c == '}' || c == ']':
+			n.height = max(n.height, n.depth)
+		case '}', ']':
 			n.depth--
-			n.Ended = n.Ended || n.depth <= 0
+			if n.depth <= 0 {
+				return at, true
+			}
 		}
 	}
+	return len(text), false
+}
+
+// followString returns the offset past the closing quote, or the end of text.
+func (n *Nesting) followString(text string, at int) int {
+	if n.escaped {
+		at++
+	}
+	for ; at < len(text); at++ {
+		switch text[at] {
+		case '\\':
+			at++
+		case '"':
+			n.inString = false
+			n.escaped = false
+			return at + 1
+		}
+	}
+	n.escaped = at > len(text)
+	return len(text)
+}
+
+// nestingAfter follows all of text, which may hold many values.
+func nestingAfter(text string) Nesting {
+	var nesting Nesting
+	for text != "" {
+		length, _ := nesting.Follow(text)
+		text = text[length:]
+	}
+	return nesting
+}
+
+// Height returns how many containers text nests.
+func Height(text string) int { return nestingAfter(text).height }
+
+// DeeperThan reports whether text nests more than limit containers.
+func DeeperThan(text string, limit int) bool { return len(text) > 2*limit && Height(text) > limit }
+
+// ValueEnd returns the offset just past the checked value that starts at at.
+func ValueEnd(text string, at int) int {
+	switch text[at] {
+	case '"':
+		return StringEnd(text, at)
+	case '{', '[':
+		var nesting Nesting
+		length, _ := nesting.Follow(text[at:])
+		return at + length
+	}
+	return wordEnd(text, at)
 }

@@ -12,36 +12,50 @@ import (
 // distinct keys collide. Here one becomes the three bytes that UTF-8's pattern
 // gives it, so decoded strings stay distinct and still order by code point.
 
-const shortEscapes, shortEscaped = "\"\\bfnrt/", "\"\\\b\f\n\r\t/"
+// The letters that may follow a backslash, and what each stands for.
+const (
+	shortEscapes = "\"\\bfnrt/"
+	shortEscaped = "\"\\\b\f\n\r\t/"
+)
 
 // Unquote decodes a checked JSON string. The result may alias quoted.
-func Unquote(quoted string) string {
-	rest := quoted[1 : len(quoted)-1]
-	at := strings.IndexByte(rest, '\\')
-	if at < 0 {
-		return rest
+func Unquote(quoted string) string { return Unescape(quoted[1:len(quoted)-1], len(quoted)) }
+
+// Unescape decodes what stands between a string's quotes. It may stop once it
+// has limit bytes, so that the start of a long string costs little.
+func Unescape(body string, limit int) string {
+	start := body[:min(len(body), limit)]
+	if strings.IndexByte(start, '\\') < 0 {
+		return start
 	}
-	text := make([]byte, 0, len(rest))
-	for ; at >= 0; at = strings.IndexByte(rest, '\\') {
-		text, rest = append(text, rest[:at]...), rest[at:]
-		if rest[1] != 'u' {
-			text, rest = append(text, shortEscaped[strings.IndexByte(shortEscapes, rest[1])]), rest[2:]
-			continue
-		}
-		r := codeUnit(rest)
-		rest = rest[6:]
-		if utf16.IsSurrogate(r) && strings.HasPrefix(rest, `\u`) {
-			if pair := utf16.DecodeRune(r, codeUnit(rest)); pair != utf8.RuneError {
-				r, rest = pair, rest[6:]
-			}
-		}
-		if utf16.IsSurrogate(r) {
-			text = append(text, 0xED, 0x80|byte(r>>6)&0x3F, 0x80|byte(r)&0x3F)
-		} else {
-			text = utf8.AppendRune(text, r)
+	text := make([]byte, 0, len(start))
+	for body != "" && len(text) < limit {
+		plain, _, _ := strings.Cut(body[:min(len(body), limit-len(text))], `\`)
+		text = append(text, plain...)
+		body = body[len(plain):]
+		if strings.HasPrefix(body, `\`) {
+			text, body = decodeEscape(text, body)
 		}
 	}
-	return AsString(append(text, rest...))
+	return AsString(text)
+}
+
+// decodeEscape decodes the escape that body starts with, and returns the rest.
+func decodeEscape(text []byte, body string) (longer []byte, rest string) {
+	if body[1] != 'u' {
+		return append(text, shortEscaped[strings.IndexByte(shortEscapes, body[1])]), body[2:]
+	}
+	r := codeUnit(body)
+	rest = body[len(`\u0000`):]
+	if !utf16.IsSurrogate(r) {
+		return utf8.AppendRune(text, r), rest
+	}
+	if strings.HasPrefix(rest, `\u`) {
+		if pair := utf16.DecodeRune(r, codeUnit(rest)); pair != utf8.RuneError {
+			return utf8.AppendRune(text, pair), rest[len(`\u0000`):]
+		}
+	}
+	return append(text, 0xED, 0x80|byte(r>>6)&0x3F, 0x80|byte(r)&0x3F), rest
 }
 
 func codeUnit(escape string) rune {
@@ -52,6 +66,12 @@ func codeUnit(escape string) rune {
 // Quote is the inverse of Unquote. It escapes only what JSON requires.
 func Quote(text string) string {
 	quoted := append(make([]byte, 0, len(text)+2), '"')
+	quoted = AppendEscaped(quoted, text)
+	return AsString(append(quoted, '"'))
+}
+
+// AppendEscaped appends text as it stands between a string's quotes.
+func AppendEscaped(quoted []byte, text string) []byte {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == 0xED && i+2 < len(text) && text[i+1] >= 0xA0:
@@ -65,7 +85,7 @@ func Quote(text string) string {
 			quoted = fmt.Appendf(quoted, `\u%04x`, c)
 		}
 	}
-	return AsString(append(quoted, '"'))
+	return quoted
 }
 
 // CodePoints returns the length of a decoded string, as Python counts it.

@@ -9,7 +9,7 @@ import (
 // that has passed the check, and on any other text they do not panic.
 
 // IsSpace reports whether c is JSON white space.
-func IsSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
+func IsSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') }
 
 // SkipSpace returns the offset of the first byte from at that is not white space.
 func SkipSpace(text string, at int) int {
@@ -30,7 +30,12 @@ func SkipSeparator(text string, at int) int {
 }
 
 // TrimSpaceRight returns text without the white space at its end.
-func TrimSpaceRight(text string) string { return strings.TrimRight(text, " \n\t\r") }
+func TrimSpaceRight(text string) string {
+	for text != "" && IsSpace(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text
+}
 
 // StringEnd returns the offset just past the string that starts at at.
 func StringEnd(text string, at int) int {
@@ -62,11 +67,22 @@ func Token(text string, at int) (token string, end int) {
 	case isPunctuation(text[at]):
 		end = at + 1
 	default:
-		for end = at; end < len(text) && !IsSpace(text[end]) && !isPunctuation(text[end]); {
-			end++
-		}
+		end = wordEnd(text, at)
 	}
 	return text[at:end], end
+}
+
+// wordEnd returns the offset past a number, true, false or null.
+func wordEnd(text string, at int) int {
+	for at < len(text) && !endsWord[text[at]] {
+		at++
+	}
+	return at
+}
+
+var endsWord = [256]bool{
+	' ': true, '\n': true, '\t': true, '\r': true,
+	',': true, ':': true, '{': true, '}': true, '[': true, ']': true,
 }
 
 func isPunctuation(c byte) bool {
@@ -76,7 +92,8 @@ func isPunctuation(c byte) bool {
 // Tokens yields the offset and text of each token.
 func Tokens(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		for token, end := Token(text, 0); token != "" && yield(end-len(token), token); {
+		token, end := Token(text, 0)
+		for token != "" && yield(end-len(token), token) {
 			token, end = Token(text, end)
 		}
 	}
@@ -84,30 +101,29 @@ func Tokens(text string) iter.Seq2[int, string] {
 
 // SameTokens reports whether two texts differ in white space at most.
 func SameTokens(a, b string) bool {
-	token, at := "", 0
+	at := 0
 	for _, want := range Tokens(a) {
-		if token, at = Token(b, at); token != want {
+		token, end := Token(b, at)
+		if token != want {
 			return false
 		}
+		at = end
 	}
 	return SkipSpace(b, at) == len(b)
 }
 
-// DeeperThan reports whether text nests more than limit containers.
-func DeeperThan(text string, limit int) bool { return len(text) > 2*limit && Height(text) > limit }
+// IsKey reports whether the string that ends at end is a key.
+func IsKey(text string, end int) bool {
+	return strings.HasPrefix(text[SkipSpace(text, end):], ":")
+}
 
-// Height returns how many containers text nests.
-func Height(text string) (height int) {
-	for at, depth := 0, 0; at < len(text); at++ {
-		switch text[at] {
-		case '"':
-			at = StringEnd(text, at) - 1
-		case '{', '[':
-			depth++
-			height = max(height, depth)
-		case '}', ']':
-			depth--
+// HasSpace reports whether there is any white space in text, in strings or not.
+func HasSpace(text string) bool {
+	// On a long text this is many times faster than strings.ContainsAny.
+	for _, space := range []byte{' ', '\n', '\t', '\r'} {
+		if strings.IndexByte(text, space) >= 0 {
+			return true
 		}
 	}
-	return height
+	return false
 }
