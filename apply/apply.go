@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/stateup/stateup/apply/internal/limit"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 	"github.com/stateup/stateup/apply/internal/syntax"
-	"github.com/stateup/stateup/apply/internal/tree"
 )
 
 // The limits. Input past one is refused.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/stateup/stateup/apply/internal/number"
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 // commands is the one table of the language. Dispatch, the one-command verbs,

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/stateup/stateup/apply/internal/keypath"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 	"github.com/stateup/stateup/apply/internal/syntax"
-	"github.com/stateup/stateup/apply/internal/tree"
 )
 
 // reservedKey is the top-level member that holds a state's deadlines.

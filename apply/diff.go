@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 	"github.com/stateup/stateup/apply/internal/syntax"
-	"github.com/stateup/stateup/apply/internal/tree"
 )
 
 // Diff returns the update that turns one state into another, deadlines

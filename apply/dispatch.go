@@ -3,7 +3,7 @@ package apply
 import (
 	"errors"
 
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 // runCommand applies the command i of the update object parent, by its row in the table.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/stateup/stateup/apply/internal/number"
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 // Options adjust one call of State.Apply.

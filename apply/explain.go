@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/stateup/stateup/apply/internal/number"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 	"github.com/stateup/stateup/apply/internal/syntax"
-	"github.com/stateup/stateup/apply/internal/tree"
 )
 
 // ChangeKind says what a Change tells of.

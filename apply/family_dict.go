@@ -3,7 +3,7 @@ package apply
 import (
 	"fmt"
 
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 func dictTop(_ *engine, object, count *tree.Node) error {

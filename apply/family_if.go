@@ -3,7 +3,7 @@ package apply
 import (
 	"errors"
 
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 // verdict is the answer of a condition. Only isTrue lets anything be written:

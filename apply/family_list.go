@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 func listAppend(_ *engine, list, value *tree.Node) error {

@@ -2,7 +2,7 @@ package apply
 
 import (
 	"github.com/stateup/stateup/apply/internal/number"
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 func calculate(op number.Operator) action {

@@ -1,6 +1,6 @@
 package apply
 
-import "github.com/stateup/stateup/apply/internal/tree"
+import tree "github.com/stateup/stateup/apply/internal/oldtree"
 
 func setAdd(e *engine, set, value *tree.Node) error {
 	if set.Find(value) != nil {

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 func isDeadline(n *tree.Node) bool {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 var errOnRoot = errors.New("cannot act on the root; put it under a key")

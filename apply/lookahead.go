@@ -3,7 +3,7 @@ package apply
 import (
 	"slices"
 
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 const (

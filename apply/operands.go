@@ -1,6 +1,6 @@
 package apply
 
-import "github.com/stateup/stateup/apply/internal/tree"
+import tree "github.com/stateup/stateup/apply/internal/oldtree"
 
 // operand is a kind of argument. It is checked before the target is looked at,
 // so that a bad one is reported even where there is nothing to do.

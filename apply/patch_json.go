@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/stateup/stateup/apply/internal/number"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 	"github.com/stateup/stateup/apply/internal/syntax"
-	"github.com/stateup/stateup/apply/internal/tree"
 )
 
 // PatchError is an operation of a patch that failed.

@@ -1,6 +1,6 @@
 package apply
 
-import "github.com/stateup/stateup/apply/internal/tree"
+import tree "github.com/stateup/stateup/apply/internal/oldtree"
 
 // mergePatch applies the RFC 7396 patch i to the target.
 func (e *engine) mergePatch(i int) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stateup/stateup/apply/internal/keypath"
 	"github.com/stateup/stateup/apply/internal/number"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 	"github.com/stateup/stateup/apply/internal/syntax"
-	"github.com/stateup/stateup/apply/internal/tree"
 )
 
 // Path names a place in a state by its keys; on a list, an integer key names

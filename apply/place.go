@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/stateup/stateup/apply/internal/number"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 	"github.com/stateup/stateup/apply/internal/syntax"
-	"github.com/stateup/stateup/apply/internal/tree"
 )
 
 // step is one level on the way to the target.

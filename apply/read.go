@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 	"github.com/stateup/stateup/apply/internal/syntax"
-	"github.com/stateup/stateup/apply/internal/tree"
 )
 
 // Value is a view of a value in a state; a later Apply may change it. The zero

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 	"github.com/stateup/stateup/apply/internal/syntax"
-	"github.com/stateup/stateup/apply/internal/tree"
 )
 
 // Report is what came of applying documents.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 	"github.com/stateup/stateup/apply/internal/syntax"
-	"github.com/stateup/stateup/apply/internal/tree"
 )
 
 // State is a checked state at one moment. It is not safe for concurrent use.

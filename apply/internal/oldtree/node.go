@@ -1,10 +1,10 @@
-// Package tree edits JSON text as a tree that is opened only where it is used.
+// Package oldtree edits JSON text as a tree that is opened only where it is used.
 //
 // One pass checks the text and cuts each large container into blocks of
 // members. A block is parsed into nodes when something in it is needed, and
 // writing copies every untouched block as it stands. Nodes alias the texts
 // that they came from, which must not change while the tree is in use.
-package tree
+package oldtree
 
 import (
 	"strings"

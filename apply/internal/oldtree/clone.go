@@ -1,4 +1,4 @@
-package tree
+package oldtree
 
 import "github.com/stateup/stateup/apply/internal/syntax"
 

@@ -1,4 +1,4 @@
-package tree_test
+package oldtree_test
 
 import (
 	"encoding/json"
@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 // largeValue is JSON of about size bytes, whose strings look like structure.

@@ -1,4 +1,4 @@
-package tree
+package oldtree
 
 // CommonEnds returns how many members at the start of two containers, and then
 // at the end, have the same key and text. It passes over equal blocks without

@@ -1,4 +1,4 @@
-package tree_test
+package oldtree_test
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/stateup/stateup/apply/internal/number"
-	"github.com/stateup/stateup/apply/internal/tree"
+	tree "github.com/stateup/stateup/apply/internal/oldtree"
 )
 
 // Blocks and indexes come into play only in large containers under many edits.
