@@ -43,20 +43,11 @@ func Open(source string, data []byte, now time.Time) (*State, error) {
 
 // IsBlank reports whether data holds nothing but white space.
 func IsBlank(data []byte) bool {
-	text, err := syntax.Decode(data)
+	text, err := syntax.Decode("", data)
 	return err == nil && syntax.SkipSpace(text, 0) == len(text)
 }
 
-func decode(source string, data []byte) (string, error) {
-	if len(data) > MaxSize {
-		return "", fmt.Errorf("%s is %w", source, ErrTooLarge)
-	}
-	text, err := syntax.Decode(data)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", source, err)
-	}
-	return text, nil
-}
+func decode(source string, data []byte) (string, error) { return syntax.Decode(source, data) }
 
 var errResultTooLarge = fmt.Errorf("the result would be %w", ErrTooLarge)
 

@@ -10,6 +10,7 @@ package syntax
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -18,6 +19,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/stateup/stateup/apply/internal/limit"
 )
 
 // ToUTF8 returns the transformer that honours and drops a byte order mark.
@@ -41,13 +44,19 @@ func countReplacements(encoded string) int {
 	return strings.Count(encoded, "\uFFFD") + strings.Count(encoded, "\xFF\xFD") + strings.Count(encoded, "\xFD\xFF")
 }
 
-// Decode returns data as text. The text may alias data.
-func Decode(data []byte) (text string, err error) {
+// Decode returns data as text, which may alias it. name is the source's, for an error.
+func Decode(name string, data []byte) (text string, err error) {
+	if len(data) > limit.MaxSize {
+		return "", fmt.Errorf("%s is %w", name, limit.ErrTooLarge)
+	}
 	// The transformer copies, and text that starts in ASCII has no mark.
 	if len(data) > 0 && data[0] >= utf8.RuneSelf {
 		data, _, err = transform.Bytes(ToUTF8(), data)
 	}
-	return AsString(data), err
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return AsString(data), nil
 }
 
 // AsString views data as a string without copying. The data must not change.
@@ -83,7 +92,7 @@ var masks = [...]struct{ word, mask string }{
 }
 
 // CopyMasked copies text[at:] into dst with the non-finite floats masked, for
-// the libraries that cannot read them, and returns the number of bytes copied.
+// the decoder, which cannot read them, and returns the number of bytes copied.
 func CopyMasked(dst []byte, text string, at int) int {
 	n := copy(dst, text[at:])
 	for _, m := range masks {

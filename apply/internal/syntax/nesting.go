@@ -85,3 +85,6 @@ func ValueEnd(text string, at int) int {
 	}
 	return wordEnd(text, at)
 }
+
+// EndsInString reports whether text, which starts outside a string, ends inside one.
+func EndsInString(text string) bool { return nestingAfter(text).inString }

@@ -127,3 +127,14 @@ func HasSpace(text string) bool {
 	}
 	return false
 }
+
+// KeyEnd is StringEnd for a checked string that is probably short.
+func KeyEnd(text string, at int) (end int, hasEscapes bool) {
+	for at++; text[at] != '"'; at++ {
+		if text[at] == '\\' {
+			hasEscapes = true
+			at++
+		}
+	}
+	return at + 1, hasEscapes
+}
