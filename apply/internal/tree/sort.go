@@ -1,0 +1,164 @@
+package tree
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/stateup/stateup/apply/internal/number"
+)
+
+// Order says how to sort a list.
+type Order struct {
+	ByKey   bool // by the elements' member Key, and not the elements themselves
+	Key     string
+	Reverse bool
+}
+
+// Part returns what an element is sorted by.
+func (o Order) Part(element *Node) Value {
+	if o.ByKey {
+		return element.Value().Child(o.Key)
+	}
+	return element.Value()
+}
+
+// sortKey is a string or number, decoded once.
+type sortKey struct {
+	text   string
+	number number.Number
+}
+
+func sortKeyOf(v Value) sortKey {
+	if v.Is(String) {
+		return sortKey{text: v.Text()}
+	}
+	return sortKey{number: v.Number()}
+}
+
+func (o Order) compare(a, b sortKey) int {
+	if o.Reverse {
+		a, b = b, a
+	}
+	if a.number.Form == 0 {
+		return strings.Compare(a.text, b.text)
+	}
+	return number.Compare(a.number, b.number)
+}
+
+type sortItem struct {
+	key   sortKey
+	index int
+	node  *Node
+}
+
+func (o Order) compareItems(a, b sortItem) int {
+	return cmp.Or(o.compare(a.key, b.key), a.index-b.index)
+}
+
+// sortedOrder is the order that a list is in, but for the elements added or changed since.
+type sortedOrder struct {
+	order     Order
+	displaced []*Node
+}
+
+// Sort sorts a list, keeping equal elements in order. If an element cannot be
+// compared with the first, it changes nothing and returns that element's
+// index; otherwise -1. Sorting again costs only what has changed since.
+func (n *Node) Sort(order Order) (misfit int) {
+	c := n.open()
+	var sorted *sortedOrder
+	if c.derived != nil {
+		sorted = c.derived.sorted
+		c.derived.sorted = nil // the moves below displace nothing
+	}
+	if sorted == nil || sorted.order != order || !c.sortDisplaced(order, sorted.displaced) {
+		if misfit := c.sortAll(order); misfit >= 0 {
+			return misfit
+		}
+		sorted = &sortedOrder{order: order}
+	}
+	sorted.displaced = sorted.displaced[:0]
+	c.derive().sorted = sorted
+	return -1
+}
+
+func (c *container) sortAll(order Order) (misfit int) {
+	nodes := c.loadAll()
+	items := make([]sortItem, len(nodes))
+	var first Value
+	for i, element := range nodes {
+		part := order.Part(element)
+		if i == 0 {
+			first = part
+		}
+		if !Comparable(part, first) {
+			return i
+		}
+		items[i] = sortItem{sortKeyOf(part), i, element}
+	}
+	if slices.IsSortedFunc(items, order.compareItems) {
+		return -1
+	}
+	c.beginReshaping()
+	slices.SortFunc(items, order.compareItems)
+	for i := range items {
+		nodes[i] = items[i].node
+	}
+	c.blocks = nil
+	for run := range slices.Chunk(nodes, maxBlockNodes) {
+		c.blocks = append(c.blocks, c.newBlock(run))
+	}
+	c.reshaped()
+	return -1
+}
+
+// sortMove is a displaced element, and how many of the others it belongs after.
+type sortMove struct {
+	sortItem
+	after int
+}
+
+// sortDisplaced moves only the displaced elements. It declines if one is a misfit.
+func (c *container) sortDisplaced(order Order, displaced []*Node) bool {
+	moves := make([]sortMove, 0, 4)
+	for _, element := range displaced {
+		if element.block.owner == c {
+			moves = append(moves, sortMove{sortItem: sortItem{index: c.indexOf(element), node: element}})
+		}
+	}
+	slices.SortFunc(moves, func(a, b sortMove) int { return a.index - b.index })
+	moves = slices.Compact(moves)
+
+	// The others are in order. other returns what the i-th of them is sorted by.
+	others := c.size() - len(moves)
+	other := func(i int) Value {
+		movesBefore := sort.Search(len(moves), func(k int) bool { return moves[k].index-k > i })
+		return order.Part(c.at(i + movesBefore))
+	}
+	for k := range moves {
+		move := &moves[k]
+		part := order.Part(move.node)
+		if others == 0 || !Comparable(part, other(0)) {
+			return false
+		}
+		move.key = sortKeyOf(part)
+		othersBefore := move.index - k // among its equals, it stays on the side where it is
+		move.after = sort.Search(others, func(i int) bool {
+			return cmp.Or(order.compare(sortKeyOf(other(i)), move.key), i-othersBefore) >= 0
+		})
+	}
+	if len(moves) == 0 || len(moves) == 1 && moves[0].after == moves[0].index {
+		return true
+	}
+	c.beginReshaping()
+	slices.SortFunc(moves, func(a, b sortMove) int { return order.compareItems(a.sortItem, b.sortItem) })
+	for _, move := range moves {
+		c.unlink(move.node)
+	}
+	for k, move := range moves {
+		c.insert(move.after+k, move.node)
+	}
+	return true
+}
