@@ -2,6 +2,7 @@ package apply_test
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -16,9 +17,12 @@ func valid(text string) bool {
 	return utf8.ValidString(text) && json.Valid([]byte(strings.NewReplacer("NaN", " 0 ", "-Infinity", " 0 ", "Infinity", " 0 ").Replace(text)))
 }
 
+var trailingComma = regexp.MustCompile(`,\s*[]}]`)
+
 var seedStates = []string{
 	`{"n":1,"l":[1,2.0,"x",{"a":null}],"o":{"a":1,"b":2}}`, "{\r\n\t\"n\": NaN,\r\n\t\"l\": [ -Infinity ]\r\n}", `{"n":1,"n":2,"\ud800":"\\"}`,
 	`{"n":1,"o":{"a":1},"$stateup":{"version":1,"expires":{"/o/a":"2028-01-01T00:00:00Z","/n":"2020-01-01T00:00:00Z"}}}`,
+	"// top\n{\"n\": 1, // one\n /* own */\n \"l\": [2 /* \" */, 1,], \"o\": { /* none */ },\n}", `[,]`, `{} /*`,
 	`[[],{}]`, " ", "\uFEFF{}", `{"n":1,}`, `{'n': True}`, `"NaNaN"`,
 }
 
@@ -33,7 +37,8 @@ func FuzzState(f *testing.F) {
 		}
 		state, err := apply.Open("state", []byte(text), now)
 		special := strings.Contains(text, "stateup") || strings.Contains(text, `\u00`) || apply.IsBlank([]byte(text)) || text[0] >= utf8.RuneSelf
-		if !special && valid(text) != (err == nil) {
+		mayHaveComments := strings.Contains(text, "/") || trailingComma.MatchString(text)
+		if !special && valid(text) != (err == nil) && (valid(text) || !mayHaveComments) {
 			t.Fatalf("valid is %v, but the error is %v", valid(text), err)
 		}
 		if err != nil {
@@ -43,9 +48,9 @@ func FuzzState(f *testing.F) {
 			t.Fatalf("untouched, it became %q", same)
 		}
 		for _, layout := range []apply.Layout{{Spacing: apply.Pretty}, {SortKeys: true}, {Spacing: apply.Compact}} {
-			anew := string(testkit.Must(state.Render(layout)).Bytes())
-			if _, changes, err := apply.Diff(state, open(anew)); !valid(anew) || len(changes) > 0 || err != nil {
-				t.Fatalf("laid out anew, it became %q (%v, %v)", anew, changes, err)
+			anew := strings.TrimPrefix(string(testkit.Must(state.Render(layout)).Bytes()), "\uFEFF")
+			if difference, err := apply.Diff(state, open(anew)); !valid(anew) || len(difference.Changes) > 0 || err != nil {
+				t.Fatalf("laid out anew, it became %q (%v, %v)", anew, difference.Changes, err)
 			}
 		}
 	})
@@ -61,11 +66,11 @@ func checkDocuments(t *testing.T, stateText, documentsText string, format apply.
 		if err != nil || parseErr != nil || len(documentsText) > 600 { // longer ones can ask for gigabytes
 			return "", false
 		}
-		if _, err := state.Apply(documents, apply.Options{Explain: apply.Path{}}); err != nil {
+		if _, err := state.Apply(documents, apply.Options{Explain: true}); err != nil {
 			return "", false
 		}
 		result = string(testkit.Must(state.Render(apply.Layout{})).Bytes())
-		if _, err := apply.Open("result", []byte(result), now); err != nil || !valid(result) {
+		if _, err := apply.Open("result", []byte(result), now); err != nil || valid(stateText) && !valid(result) {
 			t.Fatalf("the result %q cannot be read: %v", result, err)
 		}
 		return result, true
@@ -115,7 +120,7 @@ func FuzzDuration(f *testing.F) {
 		}
 		if utf8.ValidString(text) {
 			result, _ := mustApply(t, `{"k":1}`, `{"k":{"$ttl.set":`+apply.StringValue(text).String()+"}}")
-			if state := open(result); state.Changed() {
+			if state := open(result); state.Revision() > 0 {
 				t.Fatalf("%s holds a deadline that is already past", result)
 			}
 		}

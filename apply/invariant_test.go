@@ -53,7 +53,7 @@ func TestReportsAliasNothing(t *testing.T) {
 	updatesText := []byte(`{"users":{"$dict.each":{"$int.add":1}},"n":{"$int.add":1,"$int.ad":1}}`)
 	state := testkit.Must(apply.Open("state", stateText, now))
 	documents := testkit.Must(apply.Parse("in", updatesText, apply.ParseOptions{}))
-	report := testkit.Must(state.Apply(documents, apply.Options{Explain: apply.Path{}}))
+	report := testkit.Must(state.Apply(documents, apply.Options{Explain: true}))
 	describe := func() string { return fmt.Sprintf("%#v %#v", report.Warnings, report.Changes) }
 
 	before := describe()

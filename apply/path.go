@@ -6,7 +6,6 @@ import (
 
 	"github.com/stateup/stateup/apply/internal/keypath"
 	"github.com/stateup/stateup/apply/internal/number"
-	tree "github.com/stateup/stateup/apply/internal/oldtree"
 	"github.com/stateup/stateup/apply/internal/syntax"
 )
 
@@ -116,8 +115,8 @@ type pathPlace struct{ Value }
 func rootOf(state *State) pathPlace { return pathPlace{state.Get(Path{})} }
 
 func (p pathPlace) Child(key string) (keypath.Place, bool) {
-	child := Value{p.node.Child(key)}
+	child := p.Get(Path{key})
 	return pathPlace{child}, child.Exists()
 }
 
-func (p pathPlace) IsList() bool { return p.node.Is(tree.List) }
+func (p pathPlace) IsList() bool { return p.Kind() == List }

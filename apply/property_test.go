@@ -103,10 +103,11 @@ func TestDiffRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		from, _ := mustApply(t, pick(t, genObject(t, 3, hardKey), genValue(t, 3, hardKey), genState(t)), strings.Join(genUpdates(t), ""))
 		to, _ := mustApply(t, pick(t, from, from, genObject(t, 3, hardKey), genValue(t, 3, hardKey)), strings.Join(genUpdates(t), ""))
-		update, _, err := apply.Diff(open(from), open(to))
+		difference, err := apply.Diff(open(from), open(to))
 		if err != nil {
 			t.Fatal(err)
 		}
+		update := difference.Update()
 		result, report := mustApply(t, from, update.String())
 		if len(report.Warnings) > 0 || !reflect.DeepEqual(meaning(result), meaning(to)) {
 			t.Fatalf("from %.2000s\nto %.2000s\nthe diff %.2000s\ngave %.2000s %v", from, to, update, result, report.Warnings)
@@ -151,14 +152,15 @@ func TestStreamEqualsBatchHoweverItIsCut(t *testing.T) {
 	})
 }
 
-// A large source is parsed in two halves, from a guess at where a document starts.
-func TestLargeSourceIsTheSameInHalves(t *testing.T) {
+// A large source is parsed in slices, while it is applied.
+func TestLargeSourceIsTheSameInSlices(t *testing.T) {
 	const count = 20_000
 	lines := strings.Repeat(testkit.Add+"\n", count)
 	for name, source := range map[string]string{
 		"lines":          lines,
 		"a list":         "[\n" + strings.Repeat(testkit.Add+",\n", count-1) + testkit.Add + "]",
-		"a wrong guess":  strings.Repeat("{\"n\":\n{\"$int.add\":1}}", count),
+		"many lines":     strings.Repeat("{\"n\":\n{\"$int.add\":1}}", count),
+		"a late comment": lines + "// done",
 		"a list in back": strings.Repeat(testkit.Add+"\n", count-1) + "[" + testkit.Add + "]",
 	} {
 		if result, _ := mustApply(t, `{"n":0}`, source); result != fmt.Sprintf(`{"n":%d}`, count) {

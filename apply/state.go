@@ -3,41 +3,49 @@ package apply
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"time"
 
-	tree "github.com/stateup/stateup/apply/internal/oldtree"
+	"github.com/stateup/stateup/apply/internal/engine"
+	"github.com/stateup/stateup/apply/internal/expiry"
 	"github.com/stateup/stateup/apply/internal/syntax"
+	"github.com/stateup/stateup/apply/internal/tree"
 )
 
 // State is a checked state at one moment. It is not safe for concurrent use.
 type State struct {
-	document  *tree.Document
-	root      *tree.Node
+	tree      *tree.Tree
+	deadlines *expiry.Deadlines
+	engine    *engine.Engine
 	now       time.Time
-	deadlines deadlines
-	// allowance is how much may be written before the size must be measured.
-	allowance int
+	hasMark   bool // the data started with a UTF-8 byte order mark
 }
+
+const (
+	byteOrderMark = "\uFEFF"
+	emptyState    = "{}\n"
+)
 
 // Open checks data and returns the state that it holds, less the members whose
 // deadline is not after now. Blank data is the empty state. source names the
 // data in errors.
 func Open(source string, data []byte, now time.Time) (*State, error) {
-	text, err := decode(source, data)
+	text, err := syntax.Decode(source, data)
 	if err != nil {
 		return nil, err
 	}
 	if syntax.SkipSpace(text, 0) == len(text) {
-		text = "{}\n"
+		text = emptyState
 	}
-	document, problem := tree.Parse(text)
+	t, problem := tree.Parse(text, emptyState)
 	if problem != nil {
 		return nil, syntax.Origin{Source: source}.Locate(text, problem)
 	}
-	s := &State{document: document, root: document.Root, now: now.Truncate(time.Millisecond), allowance: MaxSize - len(text)}
-	if err := s.deadlines.load(s.root, s.now); err != nil {
+	s := &State{tree: t, now: now.Truncate(time.Millisecond), hasMark: bytes.HasPrefix(data, []byte(byteOrderMark))}
+	if s.deadlines, err = expiry.Load(t, s.now); err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
+	s.engine = engine.New(t, s.deadlines)
 	return s, nil
 }
 
@@ -47,65 +55,89 @@ func IsBlank(data []byte) bool {
 	return err == nil && syntax.SkipSpace(text, 0) == len(text)
 }
 
-func decode(source string, data []byte) (string, error) { return syntax.Decode(source, data) }
-
-var errResultTooLarge = fmt.Errorf("the result would be %w", ErrTooLarge)
-
-// spend accounts for size new bytes, so that an update that multiplies its own
-// text is refused before the result is built.
-func (s *State) spend(size int) error {
-	if s.allowance -= size; s.allowance >= 0 {
-		return nil
-	}
-	left := MaxSize - s.root.Size()
-	if left < 0 {
-		return errResultTooLarge
-	}
-	s.allowance = max(left, MaxSize/32) // near the limit, do not measure at every step
-	return nil
+// Apply applies the documents in order. A failed command is a warning and the
+// rest applies. After an error (a *PatchError, or a result past a limit) the
+// state is half changed and must be dropped; the report says how many
+// documents came before the fault.
+func (s *State) Apply(documents []Document, options Options) (Report, error) {
+	var report Report
+	err := s.engine.Continue(&report, documents, s.now, options)
+	return report, err
 }
 
-// Changed reports whether anything was written to the state, or has expired.
-func (s *State) Changed() bool {
-	s.deadlines.save(s.root)
-	return s.root.Revision() > 0
+// Now returns the state's moment, to the millisecond.
+func (s *State) Now() time.Time { return s.now }
+
+// Advance moves the state to another moment, and removes what has expired by
+// then. The next Apply explains that.
+func (s *State) Advance(now time.Time) {
+	s.now = now.Truncate(time.Millisecond)
+	s.deadlines.Advance(s.now)
+}
+
+// Revision is 0 while the state is as it was read, and grows when anything is
+// written or expires. Render may raise it too.
+func (s *State) Revision() int { return s.deadlines.Revision() }
+
+// HasComments reports whether the state was read with comments, which any Layout but the zero one drops.
+func (s *State) HasComments() bool { return s.tree.HasComments() }
+
+// Get returns the value at path.
+func (s *State) Get(path Path) Value { return engine.Wrap(s.node(path).Value()) }
+
+func (s *State) node(path Path) *tree.Node {
+	n := s.tree.Root()
+	for _, key := range path {
+		n = n.Child(key)
+	}
+	return n
+}
+
+// Deadline returns when the member at path expires, if it has a deadline of its own.
+func (s *State) Deadline(path Path) (deadline time.Time, ok bool) {
+	s.deadlines.Resolve(path)
+	deadline = s.deadlines.Of(s.node(path))
+	return deadline, !deadline.IsZero()
+}
+
+// NextDeadline returns a moment before which nothing expires, unless nothing ever does.
+func (s *State) NextDeadline() (deadline time.Time, ok bool) {
+	deadline = s.deadlines.Next()
+	return deadline, !deadline.IsZero()
 }
 
 // Spacing is a choice of white space.
-type Spacing uint8
+type Spacing = engine.Spacing
 
-// The spacings.
+// The spacings. The zero Spacing is the state's own.
 const (
-	AsWritten Spacing = iota // the state's own
-	Pretty                   // a member on each line, indented by two spaces
-	Compact                  // none
+	Pretty  = engine.Pretty  // a member on each line, indented by two spaces
+	Compact = engine.Compact // none
 )
 
-var styles = [...]tree.Style{Pretty: tree.Indented, Compact: tree.Compact}
-
 // Layout says how to write a state. With the zero Layout, untouched bytes stay
-// as they are; any other lays the whole state out anew.
+// as they are; any other lays the whole state out anew, as plain JSON.
 type Layout struct {
 	Spacing  Spacing
 	SortKeys bool
 }
 
-// Text is JSON in pieces, so that the untouched parts of a state need not be
-// copied. The pieces are read-only.
-type Text [][]byte
-
-// Bytes joins the pieces into memory of their own.
-func (t Text) Bytes() []byte { return bytes.Join(t, nil) }
+// Text is JSON in read-only pieces, so that the untouched parts of a state need
+// not be copied. Its Bytes method joins them.
+type Text = engine.Text
 
 // Render returns the state as it should be saved, deadlines included.
 func (s *State) Render(layout Layout) (Text, error) {
-	s.deadlines.save(s.root)
-	return wholeText(s.document.Render(tree.Layout{Style: styles[layout.Spacing], SortKeys: layout.SortKeys}, MaxSize))
-}
-
-func wholeText(pieces [][]byte, whole bool) (Text, error) {
-	if !whole {
-		return nil, errResultTooLarge
+	if err := s.deadlines.Save(); err != nil {
+		return nil, err
 	}
-	return pieces, nil
+	var mark []byte
+	if s.hasMark {
+		mark = []byte(byteOrderMark)
+	}
+	text, err := engine.WholeText(s.tree.Render(tree.Layout{Style: layout.Spacing.Style(), SortKeys: layout.SortKeys}, MaxSize-len(mark)))
+	if err != nil || !s.hasMark {
+		return text, err
+	}
+	return slices.Insert(text, 0, mark), nil
 }

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -57,13 +56,13 @@ func (s *session) completePath(_ *cobra.Command, args []string, typed string) (p
 	s.log.Quiet = true
 	err = s.handle(l).View(s.ctx(), func(state *apply.State) error {
 		paths = nil
-		for _, key := range state.Get(parent).Keys() {
+		for key, member := range state.Get(parent).Members() {
 			path := before + spellKey(key)
 			if !strings.HasPrefix(path, typed) {
 				continue
 			}
 			paths = append(paths, path)
-			if state.Get(slices.Concat(parent, apply.Path{key})).IsContainer() {
+			if member.IsContainer() {
 				directive |= cobra.ShellCompDirectiveNoSpace // a dot may follow
 			}
 			if len(paths) == maxCompletions {

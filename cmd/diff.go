@@ -74,10 +74,10 @@ func (s *session) sourceToCompare(arg string) (*txn.Source, error) {
 
 // compare returns the changes and, unless only they are wanted, the update's text.
 func (o *diffOptions) compare(s *session, from, to *apply.State) ([]byte, []apply.Change, error) {
-	update, changes, err := apply.Diff(from, to)
+	difference, err := apply.Diff(from, to)
 	if err != nil || o.explain {
-		return nil, changes, err
+		return nil, difference.Changes, err
 	}
-	text, err := s.format(update, false)
-	return text, changes, err
+	text, err := s.format(difference.Update(), false)
+	return text, difference.Changes, err
 }

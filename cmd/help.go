@@ -64,6 +64,9 @@ func commandLines() []string {
 	var families []string
 	words := map[string]string{}
 	for _, row := range apply.Commands() {
+		if !row.HasVerb() {
+			continue
+		}
 		family := row.Family()
 		if words[family] == "" {
 			families = append(families, family)

@@ -73,7 +73,9 @@ func newRoot(s *session, args []string) *cobra.Command {
 	verbs := mainVerbs()
 	rows := apply.Commands()
 	for i := range rows {
-		verbs = append(verbs, oneCommandVerb(&rows[i]))
+		if rows[i].HasVerb() {
+			verbs = append(verbs, oneCommandVerb(&rows[i]))
+		}
 	}
 	if i := slices.IndexFunc(verbs, func(v verb) bool { return len(args) > 0 && v.name == args[0] }); i >= 0 {
 		verbs = verbs[i : i+1]

@@ -95,7 +95,7 @@ func holds(ts *testscript.TestScript, _ bool, args []string) {
 func TestEveryCommandHasAGoldenFile(t *testing.T) {
 	for _, row := range apply.Commands() {
 		script, err := os.ReadFile("../testdata/commands/" + row.Name[1:] + ".txtar")
-		if err != nil || !strings.Contains(string(script), `"`+row.Name+`"`) || !strings.Contains(string(script), "stateup "+row.Name[1:]) {
+		if err != nil || !strings.Contains(string(script), `"`+row.Name+`"`) || row.HasVerb() && !strings.Contains(string(script), "stateup "+row.Name[1:]) {
 			t.Errorf("%s has no golden file that uses it in an update and as a verb", row.Name)
 		}
 	}

@@ -40,9 +40,13 @@ func runTop(s *session, o *topOptions, r reading) error {
 	if o.count < 0 {
 		return usageError("-n cannot be negative")
 	}
-	by, err := s.variables.FillPath(o.by)
-	if err != nil {
-		return err
+	var by apply.Path
+	for _, key := range o.by {
+		filled, err := s.variables.Fill(key)
+		if err != nil {
+			return err
+		}
+		by = append(by, filled)
 	}
 	return s.show(r.location, func(state *apply.State) ([]byte, error) {
 		value, err := r.value(state)

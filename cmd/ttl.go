@@ -15,11 +15,10 @@ func newTTL(s *session) *cobra.Command {
 		Example: "  stateup ttl state.json status",
 	}, 2, func(r reading) error {
 		return s.show(r.location, func(state *apply.State) ([]byte, error) {
-			value, err := r.value(state)
-			if err != nil {
+			if _, err := r.value(state); err != nil {
 				return nil, err
 			}
-			deadline, expires := state.Deadline(value)
+			deadline, expires := state.Deadline(r.path.Keys())
 			if !expires {
 				return []byte("null\n"), nil
 			}

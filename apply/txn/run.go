@@ -138,20 +138,21 @@ func (r *run) documents() (Batch, error) {
 // apply applies some of the request's documents.
 func (r *run) apply(documents []apply.Document, onWarning func(apply.Warning), onChange func(apply.Change)) (apply.Report, error) {
 	r.source.OnProgress(Progress{Stage: Applying, Name: r.source.Name, Documents: r.seen})
-	var options apply.Options
-	if r.request.Explain {
-		options.Explain = append(apply.Path{}, r.request.ExplainAt...)
-	}
-	report, err := r.state.Apply(documents, options)
+	var first *apply.Warning
+	report, err := r.state.Apply(documents, apply.Options{
+		Explain:   r.request.Explain,
+		ExplainAt: r.request.ExplainAt,
+		OnChange:  onChange,
+		OnWarning: func(warning apply.Warning) {
+			if first == nil {
+				first = new(warning)
+			}
+			onWarning(warning)
+		},
+	})
 	r.seen += len(documents)
-	for _, warning := range report.Warnings {
-		onWarning(warning)
-	}
-	for _, change := range report.Changes {
-		onChange(change)
-	}
-	if err == nil && r.request.Strict && len(report.Warnings) > 0 {
-		err = &StrictError{report.Warnings[0]}
+	if err == nil && r.request.Strict && first != nil {
+		err = &StrictError{*first}
 	}
 	return report, err
 }
@@ -165,7 +166,7 @@ func (r *run) accept(documents []apply.Document, report apply.Report) {
 		r.result.LastSource, r.result.LastLine = documents[len(documents)-1].End()
 	}
 	if report.Popped.Exists() {
-		r.result.Popped = owned(report.Popped)
+		r.result.Popped = report.Popped
 	}
 }
 
@@ -179,7 +180,7 @@ func (r *run) goesAhead() bool {
 }
 
 // changed reports whether the state may differ from the one that was read.
-func (r *run) changed() bool { return r.reopened || r.state.Changed() }
+func (r *run) changed() bool { return r.reopened || r.state.Revision() > 0 }
 
 // readBefore returns a place for each of the request's values, with those filled
 // in that are wanted from before the documents.
@@ -208,7 +209,7 @@ func (r *run) read(read Read) apply.Value {
 	if read.OnlyScalar && !value.IsScalar() {
 		return apply.Value{}
 	}
-	return owned(value)
+	return value.Copy()
 }
 
 // collector is the listener that keeps events in the result.

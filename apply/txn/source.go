@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"strings"
 	"time"
 
 	"github.com/stateup/stateup/apply"
@@ -71,7 +70,7 @@ func NewSource(name string, viewer Viewer) *Source {
 func (s *Source) Get(ctx context.Context, path apply.Path) (apply.Value, error) {
 	var value apply.Value
 	err := s.View(ctx, func(state *apply.State) error {
-		value = owned(state.Get(path))
+		value = state.Get(path).Copy()
 		return nil
 	})
 	return value, err
@@ -166,12 +165,3 @@ func (name missingError) Error() string {
 }
 
 func (missingError) Unwrap() error { return fs.ErrNotExist }
-
-// owned returns a value that shares no memory with its state.
-func owned(value apply.Value) apply.Value {
-	if !value.Exists() {
-		return value
-	}
-	copied, _ := apply.ParseValue("", strings.Clone(value.String())) // it was JSON already
-	return copied
-}

@@ -217,7 +217,7 @@ func (d *differ) set(value tree.Value) {
 }
 
 func (d *differ) note(change engine.Change) {
-	change.Path = d.path.Clone()
+	change.Place = engine.Place{InState: true, Path: d.path.Clone()}
 	d.Changes = append(d.Changes, change)
 }
 

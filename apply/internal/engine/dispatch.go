@@ -110,7 +110,7 @@ func isNumberLiteral(text string) bool {
 func misplacedCommand(member update.Member) error {
 	value := member.Value()
 	way := "write the data first, and then apply the command at its place"
-	if key := member.Key(); key == "$list.append" || key == "$set.add" {
+	if key := member.Key(); key == "$list.append" && value.Is(tree.Object) {
 		way = `append {} first, and then write "-1":` + value.Preview() + " beside that"
 	}
 	return fmt.Errorf("would store the command %s as data; %s (to store such a key, use $value.set)", Vocabulary.CommandIn(value.JSON()), way)

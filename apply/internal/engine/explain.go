@@ -215,7 +215,7 @@ func (r *run) explainExpired() {
 		shared := min(len(member.Path), len(r.options.ExplainAt))
 		if r.explaining && slices.Equal(member.Path[:shared], r.options.ExplainAt[:shared]) {
 			old := r.show(member.Value)
-			r.emit(Change{Place: Place{Path: member.Path}, Kind: Expired, Old: old.text, OldKind: old.kind})
+			r.emit(Change{Place: Place{InState: true, Path: member.Path}, Kind: Expired, Old: old.text, OldKind: old.kind})
 		}
 	}
 }

@@ -31,8 +31,10 @@ type Place struct {
 	// Document is the index of the document among those applied.
 	Document int
 	Label    string
-	Path     keypath.Path
-	Command  string // empty for a plain key
+	// InState tells a place that has a Path, the root too, from one that is only in the input.
+	InState bool
+	Path    keypath.Path
+	Command string // empty for a plain key
 }
 
 // String returns "source:line: label: path", less the parts that there are not.
@@ -62,7 +64,7 @@ func (r *run) place(member update.Member) Place {
 	if r.label == nil {
 		r.label = new(cmp.Or(r.document.Label(), r.options.Label))
 	}
-	p := Place{Document: r.report.Applied + r.report.Skipped, Label: *r.label, Path: r.at.path()}
+	p := Place{Document: r.report.Applied + r.report.Skipped, Label: *r.label, InState: true, Path: r.at.path()}
 	p.Source, p.Line = r.lines.Locate(member)
 	switch role := member.Role(); {
 	case role == update.Command || role == update.Condition:

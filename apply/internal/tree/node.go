@@ -46,7 +46,7 @@ type flags uint8
 
 const (
 	foreign    flags = 1 << iota // the value's text came from elsewhere, so its white space is not kept
-	onOneLine                    // it replaced a container that stood on one line
+	onOneLine                    // it replaced a list that stood on one line
 	commented                    // it was moved with comments inside, so is never laid out anew
 	escapedKey                   // the key's spelling has a backslash
 	shadowed                     // a later member has the same key
@@ -177,7 +177,7 @@ func (n *Node) Take(from *Node) {
 			return
 		}
 	}
-	if n.Is(Container) && isText && !n.has(foreign) && !isEmptyContainer(old) && gap(old).lineEnd() == "" {
+	if n.Is(List) && isText && !n.has(foreign) && !isEmptyContainer(old) && gap(old).lineEnd() == "" {
 		n.flags |= onOneLine
 	}
 	n.kind, n.form, n.pointer, n.bits = from.kind, from.form, from.pointer, from.bits

@@ -109,9 +109,9 @@ func (w *writer) layOutNew(n *Node, style *Style) {
 	w.layOut(n.Value(), style, 0)
 }
 
-// isFlat reports whether v is a container of scalars only.
+// isFlat reports whether v is a list of scalars only.
 func isFlat(v Value) bool {
-	if !v.Is(Container) {
+	if !v.Is(List) {
 		return false
 	}
 	for m := range v.allMembers {

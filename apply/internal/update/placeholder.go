@@ -1,7 +1,9 @@
 package update
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"sort"
 	"strings"
 
@@ -37,6 +39,25 @@ func cutPlaceholder(text string, isName func(string) bool) (before, name, after 
 			return text[:at], rest[:length], rest[length+len("}}"):], true
 		}
 	}
+}
+
+// Fill fills the placeholders in plain text.
+func (v Variables) Fill(text string) (string, error) {
+	var filled strings.Builder
+	for len(v) > 0 {
+		before, name, after, found := cutPlaceholder(text, IsVariableName)
+		if !found {
+			break
+		}
+		value, ok := v[name]
+		if !ok {
+			return "", errors.New(noValue(name))
+		}
+		filled.WriteString(before)
+		filled.WriteString(syntax.Unescape(string(appendInString(nil, value, false)), math.MaxInt))
+		text = after
+	}
+	return filled.String() + text, nil
 }
 
 func noValue(name string) string {

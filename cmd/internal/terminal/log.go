@@ -66,7 +66,7 @@ func (l *Log) WarningLine(warning apply.Warning) string {
 	}
 	text := warning.Message
 	switch {
-	case isInState(warning.Place):
+	case warning.InState:
 		text = warning.String()
 	case warning.Source != "":
 		text = fmt.Sprintf("%s:%d: %s", warning.Source, warning.Line, text)
@@ -78,9 +78,6 @@ func (l *Log) WarningLine(warning apply.Warning) string {
 func WarningJSON(warning apply.Warning) string {
 	return jsonLine("warning", warning.Place, warning.Message)
 }
-
-// isInState tells a place in the state, the root too, from one that is only in the input.
-func isInState(place apply.Place) bool { return place.Path != nil }
 
 // Error writes an error.
 func (l *Log) Error(err error) {
@@ -127,7 +124,7 @@ func jsonLine(level string, place apply.Place, message string) string {
 		line.SetString("source", place.Source)
 		line.SetInt("line", place.Line)
 	}
-	if isInState(place) {
+	if place.InState {
 		line.SetRaw("path", jsonout.Keys(place.Path))
 	}
 	if place.Command != "" {
