@@ -15,17 +15,24 @@ import (
 const (
 	// renewalInterval is a fifth of LEASE in script_queue.lua.
 	renewalInterval = 400 * time.Millisecond
+	// courtesy is how long the first in the queue lets others go before it.
+	courtesy = 5 * time.Millisecond
 	// longestPause is the most time between a waiting writer's visits to the queue.
-	longestPause = 200 * time.Millisecond
+	longestPause = 400 * time.Millisecond
 )
 
-// lease is one writer's place in a record's queue. It only orders writers: one
+// lease is one writer's claim to go next on a record. It only orders writers: one
 // that has lost it without knowing is still stopped by the compare-and-set.
+//
+// Waiting writers poll, since being woken needs commands and channels that the user
+// may not have. Were the order strict, the lease would lie idle whenever the next one
+// slept. So, as with Go's own mutex, whoever finds it free takes it, until the first
+// in the queue has waited a moment and insists. Then that one goes next.
 type lease struct {
 	record *record
 	ticket string
-	// mayBeQueued is whether the ticket must be taken out of the queue at the end.
-	mayBeQueued bool
+	// mustLeave is whether the server may still know the ticket, as the holder's or in the queue.
+	mustLeave bool
 	// writeToken is the string token of the holder's latest write, or empty before the first.
 	writeToken atomic.Value
 
@@ -41,60 +48,60 @@ func newLease(r *record) *lease {
 	return l
 }
 
-// turn is what a writer learns on coming to the head of the queue.
+// turn is what a writer learns on getting the lease.
 type turn struct {
 	// token is the record's at that moment, if hasToken.
 	token    string
 	hasToken bool
 }
 
-// await joins the queue if need be, and returns once this writer heads it. From
-// then until end, the lease is renewed. The wait may last for timeout from started.
+// await returns once this writer holds the lease, which is then renewed until end.
+// The wait may last for timeout from started.
 func (l *lease) await(ctx context.Context, started time.Time, timeout time.Duration) (turn, error) {
 	server := l.record.server
-	joined := time.Now()
-	aheadAtFirst := 0
+	place, placeSince := 0, time.Now()
 	for {
+		insists := place == 1 && time.Since(placeSince) >= courtesy
 		var queued answer
-		err := server.data.retry(ctx, within(timeout-time.Since(started)), server.script.request(&queued, l.record.key, "queue", l.ticket))
+		visit := server.script.request(&queued, l.record.key, "queue", l.ticket, strconv.FormatBool(insists))
+		err := server.data.retry(ctx, within(timeout-time.Since(started)), visit)
 		if isRefusal(err) && !replyStarts(err, "WRONGPASS ", "NOAUTH ") {
 			// The user may only read, or the server is full or a replica. That need
 			// not stop an update that writes nothing, and any other will be told.
 			return turn{}, nil
 		}
 		if err != nil {
-			l.mayBeQueued = l.mayBeQueued || ctx.Err() != nil // otherwise the server is out of reach
+			l.mustLeave = ctx.Err() != nil // otherwise the server is out of reach
 			return turn{}, server.describe(ctx, err)
 		}
-		l.mayBeQueued = true
+		l.mustLeave = true
 		if len(queued.values) != 2 {
 			return turn{}, server.describe(ctx, fmt.Errorf("the reply about the queue of %s is malformed", l.record.key))
 		}
-		ahead, _ := strconv.Atoi(queued.values[0])
-		if ahead == 0 {
+		newPlace, _ := strconv.Atoi(queued.values[0])
+		if newPlace == 0 {
 			l.startRenewing()
 			return turn{token: queued.values[1], hasToken: true}, nil
+		}
+		if newPlace != place {
+			place, placeSince = newPlace, time.Now()
 		}
 
 		left := timeout - time.Since(started)
 		if left <= 0 {
 			return turn{}, fmt.Errorf("%w after %v: other writers held the lease on %s", store.ErrTimeout, timeout, l.record.key)
 		}
-		aheadAtFirst = max(aheadAtFirst, ahead)
-		pace := time.Since(joined) / time.Duration(aheadAtFirst-ahead+1)
-		if err := sleep(ctx, min(pauseFor(ahead, pace), left)); err != nil {
+		if err := sleep(ctx, min(pauseAt(place, time.Since(placeSince)), left)); err != nil {
 			return turn{}, err
 		}
 	}
 }
 
-// pauseFor is how long to stay away from a queue in which a turn has been taking
-// pace. The next writer looks often, so that the lease is not left idle; the others
-// come back well before their turn. Being woken would need commands and channels
-// that the user may not have.
-func pauseFor(ahead int, pace time.Duration) time.Duration {
-	pace = min(pace, 40*time.Millisecond)
-	return min(pace/8+time.Duration(ahead-1)*pace/3, longestPause)
+// pauseAt is how long to stay away from a place in the queue, after so long in it. The
+// first looks often, so that the lease is not left idle; the rest must not swamp the server.
+func pauseAt(place int, waited time.Duration) time.Duration {
+	unit := min(max(waited/16, time.Millisecond), 10*time.Millisecond)
+	return min(unit*time.Duration(3*place-2), longestPause)
 }
 
 func (l *lease) startRenewing() {
@@ -105,7 +112,7 @@ func (l *lease) startRenewing() {
 	}
 }
 
-// renew joins the queue again if a restart has emptied it. A failure is left to the next renewal.
+// renew leaves a failure to the next renewal.
 func (l *lease) renew() {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
@@ -119,8 +126,8 @@ func (l *lease) renew() {
 	l.renewal.Reset(renewalInterval)
 }
 
-// noteWritten records that a write has taken the ticket out of the queue.
-func (l *lease) noteWritten() { l.mayBeQueued = false }
+// noteWritten records that a write has given up the lease.
+func (l *lease) noteWritten() { l.mustLeave = false }
 
 // end gives up the lease, or the place in the queue. If that fails, it soon lapses.
 func (l *lease) end() {
@@ -130,8 +137,8 @@ func (l *lease) end() {
 	if l.renewal != nil {
 		l.renewal.Stop()
 	}
-	// A renewal that set out just before the write may have joined the queue again.
-	if l.mayBeQueued || l.renewed {
+	// A renewal that set out just before the write may have taken the lease again.
+	if l.mustLeave || l.renewed {
 		server := l.record.server
 		_ = server.data.try(context.Background(), time.Second, server.script.request(new(answer), l.record.key, "leave", l.ticket))
 	}

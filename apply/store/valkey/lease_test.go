@@ -3,9 +3,11 @@ package valkey_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,31 +19,53 @@ import (
 // pastTheLease is longer than a lease that is not renewed.
 const pastTheLease = 3 * time.Second
 
-func awaitQueueOf(t *testing.T, server *testkit.Server, length int) {
-	testkit.Eventually(t, "the queue has its length", func() bool { return strings.Count(server.Do("HGET", key, "queue"), "@") == length })
-}
-
 func appending(text string) store.Change {
 	return func(old store.Version) (store.Write, error) { return storetest.Pieces(old.Bytes, []byte(text)) }
 }
 
-func TestWritersGoInTheOrderOfArrival(t *testing.T) {
+func TestFirstInTheQueueGoesNext(t *testing.T) {
 	server := start(t)
-	var waiters sync.WaitGroup
+	holder := open(t, server.URL())
+	var waiter sync.WaitGroup
+	storetest.MustWrite(t, holder, func(old store.Version) (store.Write, error) {
+		waiter.Go(func() { storetest.MustWrite(t, open(t, server.URL()), appending("waiter ")) })
+		testkit.Eventually(t, "the waiter insists", func() bool { return strings.Contains(server.Do("HGET", key, "queue"), "!") })
+		return appending("holder ")(old)
+	})
+	storetest.MustWrite(t, holder, appending("holder"))
+	waiter.Wait()
+	storetest.MustHold(t, holder, "holder waiter holder")
+	if left := server.DoAll("HMGET", key, "lease", "queue"); left[0] != "$-1" || left[1] != "$-1" {
+		t.Errorf("the lease and the queue are %q", left)
+	}
+}
+
+func TestSlowChangeRunsOnceBesideBusyWriters(t *testing.T) {
+	server := start(t)
+	var done atomic.Bool
+	var commits atomic.Int64
+	var busy sync.WaitGroup
+	for range 4 {
+		state := open(t, server.URL())
+		busy.Go(func() {
+			for !done.Load() && !t.Failed() {
+				storetest.MustWrite(t, state, storetest.Increment)
+				commits.Add(1)
+			}
+		})
+	}
+	testkit.Eventually(t, "the others are busy", func() bool { return commits.Load() > 20 })
 	runs := 0
 	storetest.MustWrite(t, open(t, server.URL()), func(old store.Version) (store.Write, error) {
 		runs++
-		for i, letter := range "bcdef" {
-			waiters.Go(func() { storetest.MustWrite(t, open(t, server.URL()), appending(string(letter))) })
-			awaitQueueOf(t, server, i+2)
-		}
 		time.Sleep(pastTheLease)
-		return appending("a")(old)
+		return storetest.Increment(old)
 	})
-	waiters.Wait()
-	storetest.MustHold(t, open(t, server.URL()), "abcdef")
-	if queued := server.Do("HEXISTS", key, "queue"); runs != 1 || queued != ":0" {
-		t.Errorf("the slow change ran %d times, and HEXISTS queue is %s", runs, queued)
+	done.Store(true)
+	busy.Wait()
+	storetest.MustHold(t, open(t, server.URL()), fmt.Sprint(commits.Load()+1))
+	if runs != 1 {
+		t.Errorf("the slow change ran %d times", runs)
 	}
 }
 
@@ -101,7 +125,7 @@ func TestLateReplyHoldsNobodyUp(t *testing.T) {
 
 func TestLeaseFromAClockThatWasSetBackLapses(t *testing.T) {
 	server := start(t)
-	server.Do("HSET", key, "queue", "GONE@99999999999999")
+	server.Do("HSET", key, "lease", "GONE@99999999999999", "queue", "DEAD@1! ")
 	if outcome, err := open(t, server.URL()).Update(t.Context(), 0, storetest.Increment); outcome != store.Written {
 		t.Errorf("the outcome is %v, and the error %v", outcome, err)
 	}

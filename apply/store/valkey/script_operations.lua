@@ -61,23 +61,23 @@ local function carryOut(ticket, token, seconds, addsData)
     isWritten = true
     runOn('HSET', toSet)
   end
-  updateQueue(ticket, false)
+  release(ticket)
   return {'written'}
 end
 
-function operations.queue(ticket)
+function operations.queue(ticket, insists)
   local version = readVersion()
-  return {'queued', tostring(updateQueue(ticket, true)), version}
+  return {'queued', tostring(takeOrQueue(ticket, insists == 'true')), version}
 end
 
 -- A holder whose write is in holds nobody up while it waits to hear so.
 function operations.renew(ticket, token)
-  updateQueue(ticket, not isRemembered(token))
+  if isRemembered(token) then release(ticket) else renewLease(ticket) end
   return {'renewed'}
 end
 
 function operations.leave(ticket)
-  updateQueue(ticket, false)
+  release(ticket)
   return {'left'}
 end
 
@@ -134,7 +134,7 @@ function operations.sweep()
   if not fields then return {'kept'} end
   append(fields, 'deleted')
   runOn('HDEL', fields)
-  updateQueue('', false) -- for the writers that died in it
+  release('nobody')
   return {'swept'}
 end
 

@@ -1,35 +1,73 @@
--- The queue of writers. Whoever is first in it holds the lease.
+-- The lease, and the queue of writers who wait for it. lease.go explains the rules.
 local key = KEYS[1]
 
--- How many milliseconds a writer may go unseen. lease.go renews well within it.
+-- How many milliseconds a writer may go unseen. lease.go returns well within it.
 local LEASE = 2000
 
--- Keeps ticket in the queue, which it joins at the back, or else takes it out.
--- Returns how many writers are ahead of it.
-local function updateQueue(ticket, stays)
+-- Returns the time, the ticket of the lease's holder if it is alive, and the queue from
+-- its first live writer on. Those behind it hold nobody up, so they may be late.
+local function readQueue()
   local time = redis.call('TIME')
   local now = time[1] * 1000 + math.floor(time[2] / 1000)
-  local own = string.format('%s@%.0f', ticket, now)
-  local entries, ahead = {}, nil
-  for other, seen in string.gmatch(redis.call('HGET', key, 'queue') or '', '(%w+)@(%d+)') do
-    -- A writer further back holds nobody up, so it may be late without losing its place.
-    local allowed = #entries == 0 and LEASE or 10 * LEASE
-    if other == ticket then
-      ahead = #entries
-      if stays then table.insert(entries, own) end
-    elseif math.abs(now - seen) < allowed then -- abs, as the clock may be set back
-      table.insert(entries, other .. '@' .. seen)
-    end
-  end
-  if stays and not ahead then
-    ahead = #entries
-    table.insert(entries, own)
-  end
+  local function isAlive(seen) return math.abs(now - seen) < LEASE end -- the clock may be set back
 
-  -- The queue is not worth a sync to disk, nor a message to the replicas.
+  local found = redis.call('HMGET', key, 'lease', 'queue')
+  local holder, holderSeen = string.match(found[1] or '', '^(%w+)@(%d+)$')
+  if holder and not isAlive(holderSeen) then holder = nil end
+  local queue = found[2] or ''
+  for start, seen in string.gmatch(queue, '()%w+@(%d+)!? ') do
+    if isAlive(seen) then return now, holder, string.sub(queue, start) end
+  end
+  return now, holder, ''
+end
+
+local function entry(ticket, now) return string.format('%s@%.0f', ticket, now) end
+
+-- Returns the queue ahead of a writer, and behind it. A newcomer is at the back.
+local function splitAt(queue, ticket)
+  local start = string.find(queue, ticket .. '@', 1, true)
+  if not start then return queue, '' end
+  return string.sub(queue, 1, start - 1), string.sub(queue, string.find(queue, ' ', start, true) + 1)
+end
+
+-- Sets one of the two fields, or deletes it if value is empty.
+local function store(field, value)
+  -- They are not worth a sync to disk, nor a message to the replicas.
   pcall(redis.set_repl, redis.REPL_NONE)
-  -- Once a script has deleted something, a full server lets it write.
-  if not stays then redis.call('HDEL', key, 'queue') end
-  if #entries > 0 then redis.call('HSET', key, 'queue', table.concat(entries, ' ')) end
-  return ahead
+  if value == '' then
+    redis.call('HDEL', key, field)
+  else
+    redis.call('HSET', key, field, value)
+  end
+end
+
+-- Gives a writer the lease if it may have it, and otherwise keeps its place in the
+-- queue. Returns 0 for the lease, 1 for the first place, and so on.
+local function takeOrQueue(ticket, insists)
+  local now, holder, queue = readQueue()
+  local ahead, behind = splitAt(queue, ticket)
+  local firstInsists = string.find(ahead, '^%w+@%d+! ')
+  if holder == ticket or not holder and not firstInsists then
+    store('lease', entry(ticket, now))
+    store('queue', ahead .. behind)
+    return 0
+  end
+  local mark = insists and ahead == '' and '! ' or ' '
+  store('queue', ahead .. entry(ticket, now) .. mark .. behind)
+  local _, countAhead = string.gsub(ahead, ' ', '')
+  return countAhead + 1
+end
+
+-- Renews a writer's lease, or gives it back if a restart has forgotten it.
+local function renewLease(ticket)
+  local now, holder = readQueue()
+  if holder == ticket or not holder then store('lease', entry(ticket, now)) end
+end
+
+-- Takes a writer's lease or its place in the queue away, with what dead writers have left.
+local function release(ticket)
+  local _, holder, queue = readQueue()
+  if holder == ticket or not holder then store('lease', '') end
+  local ahead, behind = splitAt(queue, ticket)
+  store('queue', ahead .. behind)
 end
