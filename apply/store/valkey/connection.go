@@ -2,6 +2,7 @@ package valkey
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -88,8 +89,10 @@ func (c *connection) try(ctx context.Context, silence time.Duration, send reques
 // that may pass and timeout allows. That is asked anew after each failure.
 func (c *connection) retry(ctx context.Context, timeout func() time.Duration, send request) error {
 	started := time.Now()
+	silence := usualSilence
 	for attempt := 1; ; attempt++ {
-		err := c.try(ctx, usualSilence*time.Duration(attempt), send)
+		err := c.try(ctx, silence, send)
+		silence = nextSilence(silence, err)
 		// There is always a second attempt, for the first may have met a link that died while idle.
 		if err == nil || !mayPass(err) || attempt > 1 && time.Since(started) >= timeout() {
 			return err
@@ -98,6 +101,14 @@ func (c *connection) retry(ctx context.Context, timeout func() time.Duration, se
 			return err
 		}
 	}
+}
+
+// nextSilence is more patient after an attempt that was given up, which may only have been slow.
+func nextSilence(silence time.Duration, err error) time.Duration {
+	if errors.Is(err, errSilent) {
+		return 2 * silence
+	}
+	return silence
 }
 
 // within is a fixed timeout for retry.

@@ -67,11 +67,12 @@ func (w write) send(ctx context.Context, timeout time.Duration) (store.Outcome, 
 	for attempt := 1; ctx.Err() == nil; attempt++ {
 		var result answer
 		sent := time.Now()
-		err = server.data.try(sending, silence*time.Duration(attempt), server.script.request(&result, key, arguments...))
+		err = server.data.try(sending, silence, server.script.request(&result, key, arguments...))
 		if err == nil {
 			return w.conclude(result, doubt, memory)
 		}
 		doubt.note(err, sent)
+		silence = nextSilence(silence, err)
 		if doubt.cuts >= 3 && w.uploadSize() > smallestUploadLimit {
 			// A server that answers the withdrawal is up, so it is the upload that it will not take.
 			if outcome := w.withdraw(doubt, memory); outcome != store.Unknown {
