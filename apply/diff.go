@@ -15,6 +15,11 @@ func Diff(from, to *State) (Difference, error) {
 	return diff.Compare(from.diffSide(), to.diffSide(), diff.Options{Exact: true})
 }
 
+// DiffWithWholeValues is Diff that leaves the values in its changes unclipped.
+func DiffWithWholeValues(from, to *State) (Difference, error) {
+	return diff.Compare(from.diffSide(), to.diffSide(), diff.Options{Exact: true, WholeValues: true})
+}
+
 func (s *State) diffSide() diff.Side {
 	return diff.Side{Value: s.tree.Root().Value(), Deadlines: s.deadlines}
 }

@@ -35,6 +35,8 @@ type Options struct {
 	// Exact tells 1 from 1.0. Without it, a number is also the same as what a
 	// program that has only doubles, such as jq 1.6, prints for it.
 	Exact bool
+	// WholeValues leaves the values in changes unclipped.
+	WholeValues bool
 }
 
 // Difference is how two values differ.
@@ -58,7 +60,7 @@ type edit struct {
 
 // Compare returns how from differs from to.
 func Compare(from, to Side, options Options) (Difference, error) {
-	d := differ{path: options.At.Clone(), exact: options.Exact}
+	d := differ{path: options.At.Clone(), exact: options.Exact, wholeValues: options.WholeValues}
 	d.rootIsObject = len(options.At) > 0 || from.Value.Is(tree.Object)
 	d.compare(place{from.Value, deadlineTreeOf(from.Deadlines)}, place{to.Value, deadlineTreeOf(to.Deadlines)})
 	for _, e := range d.edits {
@@ -119,8 +121,9 @@ func (t *deadlineTree) hasBelow() bool { return t != nil && len(t.members) > 0 }
 
 type differ struct {
 	Difference
-	path  keypath.Path
-	exact bool
+	path        keypath.Path
+	exact       bool
+	wholeValues bool
 }
 
 func (d *differ) compareMember(key string, before, after place) {
@@ -222,5 +225,12 @@ func (d *differ) note(change engine.Change) {
 }
 
 func (d *differ) noteValues(before, after tree.Value) {
-	d.note(engine.Change{Old: engine.Show(before), New: engine.Show(after), OldKind: before.Kind(), NewKind: after.Kind()})
+	d.note(engine.Change{Old: d.show(before), New: d.show(after), OldKind: before.Kind(), NewKind: after.Kind()})
+}
+
+func (d *differ) show(value tree.Value) string {
+	if d.wholeValues && value.Kind() != tree.Missing {
+		return value.String()
+	}
+	return engine.Show(value)
 }
