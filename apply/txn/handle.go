@@ -31,43 +31,59 @@ func New(name string, stored store.State) *Handle {
 // if nothing changed, or if every document was skipped.
 func (h *Handle) Commit(ctx context.Context, request Request) (Result, error) {
 	return h.update(ctx, request, func(old store.Version, result *Result) (store.Write, error) {
-		result.FoundSize = len(old.Bytes)
 		state, err := h.open(old.Bytes, h.Clock())
 		if err != nil {
 			return store.Write{}, err
 		}
-		r := newRun(&h.Source, request, state, old.Bytes, result)
-		if err := r.execute(); err != nil {
-			return store.Write{}, err
-		}
-		return r.commit(old)
+		return h.commitTo(old, state, request, result)
 	})
+}
+
+// commitTo runs a request on state, which is old opened, and returns what to store.
+func (h *Handle) commitTo(old store.Version, state *apply.State, request Request, result *Result) (write store.Write, err error) {
+	result.FoundSize = len(old.Bytes)
+	r := newRun(&h.Source, request, state, old.Bytes, result)
+	if r.recorder, err = h.beginRecording(old, state.Now()); err != nil {
+		return store.Write{}, err
+	}
+	if err := r.execute(); err != nil {
+		return store.Write{}, err
+	}
+	return r.commit(old)
 }
 
 // commit returns what to store for a run that has been executed on old. Here the
 // commit is whole: its time is r.state.Now(), and its documents are those that
 // went through r.accept.
-func (r *run) commit(old store.Version) (store.Write, error) {
+func (r *run) commit(old store.Version) (write store.Write, err error) {
 	if !r.goesAhead() {
 		return store.Write{}, nil
 	}
-	if old.Exists && !r.changed() && r.request.Layout == (apply.Layout{}) {
-		return store.Write{}, nil
+	if !old.Exists || r.changed() || r.request.Layout != (apply.Layout{}) {
+		if write.Pieces, err = r.state.Render(r.request.Layout); err != nil {
+			return store.Write{}, err
+		}
 	}
-	text, err := r.state.Render(r.request.Layout)
-	return store.Write{Pieces: text}, err
+	if r.recorder != nil {
+		write.Record, err = r.recorder.Finish(write.Pieces, r.request.Layout)
+	}
+	return write, r.source.about(err)
 }
 
 // Replace stores what the request makes of another state, whether or not
 // anything changed. It takes the lock before it reads source, so the two may be
 // the same state.
 func (h *Handle) Replace(ctx context.Context, source *Source, request Request) (Result, error) {
-	return h.update(ctx, request, func(_ store.Version, result *Result) (store.Write, error) {
+	return h.update(ctx, request, func(old store.Version, result *Result) (store.Write, error) {
 		var err error
 		*result, err = source.Render(ctx, request)
-		write := store.Write{Pieces: [][]byte{result.Text}}
+		text := result.Text
 		result.Text = nil
-		return write, err
+		if err != nil {
+			return store.Write{}, err
+		}
+		record, err := h.recordReplacement(old, text, request.Label)
+		return store.Write{Pieces: [][]byte{text}, Record: record}, err
 	})
 }
 
@@ -91,7 +107,7 @@ func (h *Handle) update(ctx context.Context, request Request, change func(store.
 		if err != nil {
 			return store.Write{}, err
 		}
-		if len(write.Pieces) > 0 {
+		if len(write.Pieces) > 0 || !write.Record.IsEmpty() {
 			h.OnProgress(Progress{Stage: Writing, Name: h.Name})
 		}
 		return write, nil

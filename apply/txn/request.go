@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/history"
 )
 
 // Batch is documents in slices. It can be ranged over again, and an error is its last item.
@@ -23,6 +24,10 @@ type Request struct {
 	// AfterPop, if set, is given what the documents popped last, if anything. It
 	// returns more documents for the same commit. It is only for Together.
 	AfterPop func(apply.Value) (Batch, error)
+	// Label says who sent the documents that have no $log.label of their own.
+	Label string
+	// undoes, if the document is an undo, are the updates that it takes out.
+	undoes history.Ranges
 	// Checks can refuse the whole request for what the state holds.
 	Checks []Check
 

@@ -1,6 +1,9 @@
 package txn
 
-import "github.com/stateup/stateup/apply"
+import (
+	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/history"
+)
 
 // run is one attempt at a request, on a state that is open.
 type run struct {
@@ -9,6 +12,8 @@ type run struct {
 	result  *Result
 	events  Listener
 	state   *apply.State
+	// recorder is nil unless the run is a commit to a tracked state.
+	recorder *history.Recorder
 
 	// base is text that gives the state as it is now, once sinceBase is applied to
 	// it again. That is how a failed document is taken back.
@@ -108,6 +113,9 @@ func (r *run) restart() error {
 	r.events.Reset()
 	*r.result = Result{FoundSize: r.result.FoundSize}
 	r.seen = 0
+	if r.recorder != nil {
+		r.recorder.Reset()
+	}
 	return r.reopen()
 }
 
@@ -142,6 +150,7 @@ func (r *run) apply(documents []apply.Document, onWarning func(apply.Warning), o
 	report, err := r.state.Apply(documents, apply.Options{
 		Explain:   r.request.Explain,
 		ExplainAt: r.request.ExplainAt,
+		Label:     r.request.Label,
 		OnChange:  onChange,
 		OnWarning: func(warning apply.Warning) {
 			if first == nil {
@@ -162,6 +171,9 @@ func (r *run) apply(documents []apply.Document, onWarning func(apply.Warning), o
 func (r *run) accept(documents []apply.Document, report apply.Report) {
 	r.result.Applied += report.Applied
 	r.result.Skipped += report.Skipped
+	if r.recorder != nil {
+		r.recorder.Add(documents, history.Origin{Label: r.request.Label, IsComputed: r.request.Computed, Undoes: r.request.undoes})
+	}
 	if r.request.Grouping == UntilFailure && len(documents) > 0 {
 		r.result.LastSource, r.result.LastLine = documents[len(documents)-1].End()
 	}
@@ -173,7 +185,8 @@ func (r *run) accept(documents []apply.Document, report apply.Report) {
 // goesAhead reports whether an executed run is to be committed.
 func (r *run) goesAhead() bool {
 	if r.result.AllSkipped() {
-		return r.request.SkipOK
+		// A document that gets an answer gets a number too, whichever others it came with.
+		return r.request.SkipOK || r.recorder != nil && r.request.Grouping == Separately
 	}
 	isEmpty := r.seen == 0 && r.result.Failure == nil
 	return r.result.Applied > 0 || isEmpty

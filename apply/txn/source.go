@@ -57,6 +57,7 @@ type Stage int
 const (
 	Locking Stage = iota
 	Reading
+	Replaying // a tracked state's history
 	Applying
 	Writing
 )
