@@ -93,7 +93,7 @@ func (w *writer) layOutBlocks(c *container, style *Style, depth int) {
 			}
 			members.next(quotedKey(member.head()))
 			if member.has(commented) && w.tree != nil {
-				w.keep(member, style)
+				w.keepMoved(member, *style, style.indent+strings.Repeat(style.unit, depth+1))
 			} else {
 				w.layOut(member.Value(), style, depth+1)
 			}

@@ -152,7 +152,7 @@ func (n *Node) Remove() {
 
 // PrepareToMove lets n keep the comments inside it when it is put somewhere else.
 func (n *Node) PrepareToMove() {
-	if n.holdsComments() {
+	if n.Is(Container) && n.holdsComments() {
 		n.flags |= commented
 	}
 }

@@ -77,10 +77,18 @@ type writer struct {
 
 // keep writes n as it was read, with its changes laid out to match.
 func (w *writer) keep(n *Node, style *Style) {
-	c := n.opened()
 	switch {
-	case n.has(foreign) && !n.has(commented) || n.form != asText && c == nil:
+	case n.has(commented):
+		w.keepMoved(n, *style, style.indent)
+	case n.has(foreign) || n.form != asText && n.form != asContainer:
 		w.layOutNew(n, style)
+	default:
+		w.keepText(n, style)
+	}
+}
+
+func (w *writer) keepText(n *Node, style *Style) {
+	switch c := n.opened(); {
 	case c == nil:
 		text, _ := n.currentText()
 		w.write(text)
