@@ -23,11 +23,12 @@ func TestKeyIsFreeAfterARenameInALongBatch(t *testing.T) {
 	}
 }
 
-func mustPatch(t *testing.T, state, patch string) string {
-	t.Helper()
+func mustPatch(t fataler, state, patch string) string {
 	opened := open(state)
 	documents := testkit.Must(apply.Parse("patch", []byte(patch), apply.ParseOptions{Format: apply.JSONPatch}))
-	testkit.Must(opened.Apply(documents, apply.Options{}))
+	if _, err := opened.Apply(documents, apply.Options{}); err != nil {
+		t.Fatalf("applying %s: %v", patch, err)
+	}
 	return string(testkit.Must(opened.Render(apply.Layout{})).Bytes())
 }
 
@@ -48,18 +49,18 @@ func TestEachCopyIsOfTheValueAsItThenWas(t *testing.T) {
 
 // A state's bytes may be a mapped file that is gone when the report is read.
 func TestReportsAliasNothing(t *testing.T) {
-	stateText := []byte(`{"users":{"ada":"text"},"n":1,"gone":2,` +
+	stateText := []byte(`{"users":{"ada":"text"},"n":1,"l":[{"a":"b"}],"gone":2,` +
 		`"$stateup":{"version":1,"expires":{"/gone":"2020-01-01T00:00:00Z"}}}`)
-	updatesText := []byte(`{"users":{"$dict.each":{"$int.add":1}},"n":{"$int.add":1,"$int.ad":1}}`)
+	updatesText := []byte(`{"users":{"$dict.each":{"$int.add":1}},"n":{"$int.add":1,"$int.ad":1},"l":{"$list.pop":0},"$log.label":"hook"}`)
 	state := testkit.Must(apply.Open("state", stateText, now))
 	documents := testkit.Must(apply.Parse("in", updatesText, apply.ParseOptions{}))
 	report := testkit.Must(state.Apply(documents, apply.Options{Explain: true}))
-	describe := func() string { return fmt.Sprintf("%#v %#v", report.Warnings, report.Changes) }
+	describe := func() string { return fmt.Sprintf("%#v %#v %s", report.Warnings, report.Changes, report.Popped) }
 
 	before := describe()
 	clear(stateText)
 	clear(updatesText)
-	if after := describe(); after != before || len(report.Warnings) != 2 || len(report.Changes) != 2 {
+	if after := describe(); after != before || len(report.Warnings) != 2 || len(report.Changes) != 3 {
 		t.Errorf("the report was\n%s\nand is now\n%s", before, after)
 	}
 }
