@@ -20,7 +20,7 @@ func TestCoreCommandsAgreeWithCPython(t *testing.T) {
 		fields := strings.Split(line, "\t")
 		result, report := mustApply(t, fields[0], fields[1])
 		if result != fields[2] || strconv.Itoa(len(report.Warnings)) != fields[3] {
-			t.Fatalf("%s\nwith %s\ngave %s and %v\nwant %s and %s warnings", fields[0], fields[1], result, report.Warnings, fields[2], fields[3])
+			t.Fatalf("%.2000s\nwith %.2000s\ngave %.2000s and %v\nwant %.2000s and %s warnings", fields[0], fields[1], result, report.Warnings, fields[2], fields[3])
 		}
 	}
 }
