@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,7 +13,7 @@ import (
 )
 
 type topOptions struct {
-	count  int
+	count  int64 // pflag would cut a larger number down to an int without a word
 	by     apply.Path
 	asJSON bool
 }
@@ -27,7 +28,7 @@ the lower key. Control characters in a key are escaped; --json is exact.`,
 		Example: `  stateup top state.json interest -n 3
   stateup top state.json articles --by likes --json`,
 	}, 1, func(r reading) error { return runTop(s, &o, r) })
-	verb.Flags().IntVarP(&o.count, "count", "n", 10, "how many members")
+	verb.Flags().Int64VarP(&o.count, "count", "n", 10, "how many members")
 	verb.Flags().Var(parsed{kind: "KEY", set: func(key string) error {
 		o.by = apply.Path{key}
 		return nil
@@ -53,7 +54,7 @@ func runTop(s *session, o *topOptions, r reading) error {
 		if err != nil {
 			return nil, err
 		}
-		top, err := value.Top(o.count, by)
+		top, err := value.Top(int(min(o.count, math.MaxInt32)), by)
 		if err != nil {
 			return nil, r.failed("top", err)
 		}

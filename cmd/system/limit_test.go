@@ -5,6 +5,8 @@ package system
 import (
 	"strings"
 	"testing"
+
+	"github.com/stateup/stateup/apply"
 )
 
 func nested(open, middle, shut string, depth int) string {
@@ -15,7 +17,7 @@ func nested(open, middle, shut string, depth int) string {
 const capped = "ulimit -d 3000000; ulimit -t 60; "
 
 func TestInputPastALimit(t *testing.T) {
-	const size = "size limit of 2 GiB"
+	size := apply.ErrTooLarge.Error()
 	d := start(t) // one after another: each may fill 2 GiB
 	d.Write("deep.json", nested("[", "", "]", 10_001))
 	d.Write("deep-update.json", nested(`{"a":`, "1", "}", 513))
