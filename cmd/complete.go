@@ -17,6 +17,7 @@ func completeFlag(verb *cobra.Command, name string, complete cobra.CompletionFun
 }
 
 func (s *session) completeName(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	s.isCompleting = true
 	_ = s.start()
 	names, _ := s.names(typed)
 	return names, cobra.ShellCompDirectiveNoFileComp
@@ -42,6 +43,7 @@ func (s *session) completeStateThenPath(verb *cobra.Command, args []string, type
 // completePath offers the members of the container that is being typed.
 func (s *session) completePath(_ *cobra.Command, args []string, typed string) (paths []string, directive cobra.ShellCompDirective) {
 	directive = cobra.ShellCompDirectiveNoFileComp
+	s.isCompleting = true
 	if len(args) == 0 || s.start() != nil {
 		return nil, directive
 	}

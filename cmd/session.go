@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
@@ -25,13 +26,15 @@ type session struct {
 
 	collectAsUsual func()
 
-	variables     apply.Variables
-	clock         func() time.Time
-	clockIsFixed  bool
-	lockTimeout   time.Duration
-	storeLocation string
-	store         store.Store // once a name was used
-	started       bool
+	variables       apply.Variables
+	clock           func() time.Time
+	clockIsFixed    bool
+	lockTimeout     time.Duration
+	lockTimeoutFlag *pflag.Flag
+	storeLocation   string
+	store           store.Store // once a name was used
+	started         bool
+	isCompleting    bool // a shell waits for the answer
 }
 
 func newSession(stdin io.Reader, stdout, stderr io.Writer) *session {
@@ -50,7 +53,7 @@ func newSession(stdin io.Reader, stdout, stderr io.Writer) *session {
 func (s *session) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.Var(parsed{kind: "TIME", set: s.setNow}, "now", "fix the clock at this RFC 3339 time (or set STATEUP_NOW)")
-	flags.Var(durationFlag(&s.lockTimeout, "60s"), "lock-timeout", "how long to wait for other writers; 0 tries once")
+	s.lockTimeoutFlag = flags.VarPF(durationFlag(&s.lockTimeout, "60s"), "lock-timeout", "", "how long to wait for other writers, or for the server; 0 tries once")
 	flags.Var(parsed{kind: "WHERE", set: s.setStore}, "store", "where @names live: a directory, or a redis://, rediss:// or unix:// URL (or set STATEUP_STORE)")
 	flags.BoolVarP(&s.log.Quiet, "quiet", "q", false, "print no warnings")
 	addChoice(root, flags, "log", "the form of warnings and errors", []string{"text", "json"}, func(i int) { s.log.AsJSON = i == 1 })

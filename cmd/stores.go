@@ -16,14 +16,25 @@ import (
 
 // storeAt returns the store at location: a redis://, rediss:// or unix:// URL, or
 // else a directory. It touches neither until the store is used.
-func storeAt(location string) (store.Store, error) {
+func (s *session) storeAt(location string) (store.Store, error) {
 	if isURL(location) {
-		return valkey.Open(location)
+		return s.serverAt(location)
 	}
 	if looksLikeAddress(location) { // taken for a directory, it would give each machine a store of its own
 		return nil, errors.New("the store looks like a server's address; put redis:// before it, or for a directory, ./")
 	}
 	return file.Directory(location), nil
+}
+
+func (s *session) serverAt(location string) (store.Store, error) {
+	switch {
+	case s.isCompleting:
+		return valkey.OpenWithReadTimeout(location, 0)
+	case s.lockTimeoutFlag.Changed:
+		return valkey.OpenWithReadTimeout(location, s.lockTimeout)
+	default:
+		return valkey.Open(location)
+	}
 }
 
 // looksLikeAddress recognises [user@]host:port.
@@ -55,7 +66,7 @@ func (s *session) openStore() error {
 		s.store = file.PrivateDirectory(folder)
 		return nil
 	}
-	opened, err := storeAt(s.storeLocation)
+	opened, err := s.storeAt(s.storeLocation)
 	if err != nil {
 		return usageError("%w", err)
 	}

@@ -11,15 +11,15 @@ import (
 	"github.com/valkey-io/valkey-go"
 )
 
-const (
-	// usualSilence is how long a request may first go without a byte moving.
-	usualSilence = 3 * time.Second
-	// readTimeout is how long a read waits for a server that is busy or restarting.
-	readTimeout = time.Minute
-	// firstContactTimeout takes its place until the server has answered at all,
-	// since the address may simply be wrong.
-	firstContactTimeout = 3 * time.Second
-)
+// usualSilence is how long a request may first go without a byte moving.
+const usualSilence = 3 * time.Second
+
+// readTimeouts say how long a read waits for a server that is busy or restarting.
+type readTimeouts struct {
+	usual time.Duration
+	// firstContact holds until the server has answered at all.
+	firstContact time.Duration
+}
 
 // request is one exchange with the server. Its commands need no context of their
 // own, as the connection ends them by cutting its sockets.
@@ -27,8 +27,9 @@ type request func(client valkey.Client) error
 
 // connection outlives failures, by making a new link after each.
 type connection struct {
-	at   endpoint
-	node string // see newLink
+	at       endpoint
+	node     string // see newLink
+	timeouts readTimeouts
 
 	answered atomic.Bool // whether the server has ever replied
 
@@ -119,9 +120,9 @@ func within(timeout time.Duration) func() time.Duration {
 // readTimeout is the timeout for retry where the caller gives none.
 func (c *connection) readTimeout() time.Duration {
 	if c.answered.Load() {
-		return readTimeout
+		return c.timeouts.usual
 	}
-	return firstContactTimeout
+	return c.timeouts.firstContact
 }
 
 // backOff is a random pause that grows with the attempt, up to a third of a second.

@@ -48,7 +48,7 @@ func (s *server) scanAll(ctx context.Context, prefix string) ([]store.Name, erro
 	var names []store.Name
 	// Twice round, since a record may move from a node that is yet to be scanned to one that has been.
 	for _, address := range slices.Repeat(primaries, 2) {
-		node := connection{at: s.at, node: address}
+		node := connection{at: s.at, node: address, timeouts: s.data.timeouts}
 		found, err := scan(ctx, &node, prefix)
 		node.close()
 		if err != nil {

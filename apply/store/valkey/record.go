@@ -45,16 +45,18 @@ func (r *record) lend(ctx context.Context, timeout func() time.Duration, current
 	return version
 }
 
+// maxViewRuns ends a read of the history that writers overtake every time.
+const maxViewRuns = 100
+
 func (r *record) View(ctx context.Context, read func(store.Version) error) error {
 	timeout := r.server.data.readTimeout
-	started := time.Now()
-	for {
+	for run := 1; ; run++ {
 		current, err := r.read(ctx, timeout, turn{})
 		if err != nil {
 			return err
 		}
 		err = read(r.lend(ctx, timeout, current))
-		if !errors.Is(err, errOvertaken) || time.Since(started) > timeout() {
+		if !errors.Is(err, errOvertaken) || run == maxViewRuns {
 			return err
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"net"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/valkey-io/valkey-go"
 
@@ -37,14 +38,28 @@ type server struct {
 	renewals connection
 }
 
-// Open returns the store at a redis://, rediss:// or unix:// URL. It connects
-// only when the store is used.
+// wrongAddressTimeout is how long a read waits for a server that may not be there at all.
+const wrongAddressTimeout = 3 * time.Second
+
+// Open returns the store at a redis://, rediss:// or unix:// URL. It connects only
+// when the store is used. While the server is busy or restarting, a write waits for
+// its own timeout, and a read for a minute, or for three seconds if the server has
+// never answered.
 func Open(location string) (store.Store, error) {
+	return open(location, readTimeouts{usual: time.Minute, firstContact: wrongAddressTimeout})
+}
+
+// OpenWithReadTimeout is like [Open], but every read waits for timeout.
+func OpenWithReadTimeout(location string, timeout time.Duration) (store.Store, error) {
+	return open(location, readTimeouts{usual: timeout, firstContact: timeout})
+}
+
+func open(location string, timeouts readTimeouts) (store.Store, error) {
 	at, err := parseURL(location)
 	if err != nil {
 		return nil, err
 	}
-	return &server{at: at, script: newScript(), data: connection{at: at}, renewals: connection{at: at}}, nil
+	return &server{at: at, script: newScript(), data: connection{at: at, timeouts: timeouts}, renewals: connection{at: at}}, nil
 }
 
 func (s *server) State(name store.Name) store.State {
