@@ -30,6 +30,7 @@ type intake func(data []byte, isLast bool) error
 
 func newFollower(c *commit) *follower {
 	c.collectAsUsual()
+	c.openTarget().KeepOpen = true
 	c.request.Grouping = txn.UntilFailure
 	c.receipt = func(result txn.Result) string { return lastLineCommitted(result.LastSource, result.LastLine) }
 	return &follower{commit: c, signals: c.guard.DeferFirst()}
@@ -124,6 +125,10 @@ func (f *follower) executeBatch(batch txn.Batch) (txn.Result, error) {
 	f.totals.Applied += result.Applied
 	f.totals.Skipped += result.Skipped
 	f.stateSize = result.FoundSize
+	if f.totals.Applied > 0 {
+		// The call can no longer end as "no", so a history must hold its skipped documents too.
+		f.request.SkipOK = true
+	}
 	return result, err
 }
 

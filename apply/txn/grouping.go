@@ -130,9 +130,13 @@ func (r *run) applyAlone(document []apply.Document) (Answer, error) {
 	onChange := func(change apply.Change) { changes = append(changes, change) }
 
 	values := r.readBefore()
+	revision := r.state.Revision()
 	report, failure := r.apply(document, onWarning, onChange)
 	if failure != nil {
 		answer.Status, answer.Failure = Refused, failure
+		if _, isOwn := failedDocument(failure); isOwn && r.state.Revision() == revision {
+			return answer, nil // it failed before it changed anything
+		}
 		return answer, r.takeBack()
 	}
 	for _, change := range changes {

@@ -17,8 +17,12 @@ type Handle struct {
 	Source
 	// LockTimeout is how long to wait for other writers; 0 tries once.
 	LockTimeout time.Duration
+	// KeepOpen keeps the state open from one Commit to the next, so that it is
+	// read again only if somebody else has written it. That costs a copy of it.
+	KeepOpen bool
 
 	stored store.State
+	kept   openState
 }
 
 // New returns a handle on a stored state. name identifies it in messages.
@@ -30,20 +34,28 @@ func New(name string, stored store.State) *Handle {
 // the result in one atomic step. A missing state is created. Nothing is written
 // if nothing changed, or if every document was skipped.
 func (h *Handle) Commit(ctx context.Context, request Request) (Result, error) {
-	return h.update(ctx, request, func(old store.Version, result *Result) (store.Write, error) {
-		state, err := h.open(old.Bytes, h.Clock())
+	var toKeep openState
+	result, err := h.update(ctx, request, func(old store.Version, result *Result) (store.Write, error) {
+		opened, err := h.openLocked(old)
 		if err != nil {
 			return store.Write{}, err
 		}
-		return h.commitTo(old, state, request, result)
+		r := newRun(&h.Source, request, opened.state, old.Bytes, result)
+		r.storedRevision = opened.revision
+		write, err := h.commitRun(old, r)
+		toKeep = opened.after(r, write)
+		return write, err
 	})
+	if h.KeepOpen && err == nil {
+		h.kept = toKeep
+	}
+	return result, err
 }
 
-// commitTo runs a request on state, which is old opened, and returns what to store.
-func (h *Handle) commitTo(old store.Version, state *apply.State, request Request, result *Result) (write store.Write, err error) {
-	result.FoundSize = len(old.Bytes)
-	r := newRun(&h.Source, request, state, old.Bytes, result)
-	if r.recorder, err = h.beginRecording(old, state.Now()); err != nil {
+// commitRun executes a run on old, and returns what to store.
+func (h *Handle) commitRun(old store.Version, r *run) (write store.Write, err error) {
+	r.result.FoundSize = len(old.Bytes)
+	if r.recorder, err = h.beginRecording(old, r.state.Now()); err != nil {
 		return store.Write{}, err
 	}
 	if err := r.execute(); err != nil {

@@ -21,7 +21,11 @@ type run struct {
 	sinceBase []apply.Document
 	reopened  bool
 
-	seen int // documents so far, failed ones too
+	// storedRevision is the state's revision while it is what the store holds.
+	storedRevision int
+
+	seen   int // documents so far, failed ones too
+	weight int // their size
 }
 
 func newRun(source *Source, request Request, state *apply.State, text []byte, result *Result) *run {
@@ -160,6 +164,9 @@ func (r *run) apply(documents []apply.Document, onWarning func(apply.Warning), o
 		},
 	})
 	r.seen += len(documents)
+	for i := range documents {
+		r.weight += documents[i].Size()
+	}
 	if err == nil && r.request.Strict && first != nil {
 		err = &StrictError{*first}
 	}
@@ -193,7 +200,7 @@ func (r *run) goesAhead() bool {
 }
 
 // changed reports whether the state may differ from the one that was read.
-func (r *run) changed() bool { return r.reopened || r.state.Revision() > 0 }
+func (r *run) changed() bool { return r.reopened || r.state.Revision() != r.storedRevision }
 
 // readBefore returns a place for each of the request's values, with those filled
 // in that are wanted from before the documents.

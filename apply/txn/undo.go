@@ -42,7 +42,7 @@ func (h *Handle) Undo(ctx context.Context, request UndoRequest) (UndoResult, err
 			return store.Write{}, err
 		}
 		commit := Request{Documents: List(document), Label: request.OwnLabel, undoes: undone.Updates}
-		return h.commitTo(old, state, commit, result)
+		return h.commitRun(old, newRun(&h.Source, commit, state, old.Bytes, result))
 	})
 	undone.Outcome = result.Outcome
 	return undone, err
