@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
-	"github.com/stateup/stateup/apply/txn"
 	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
@@ -25,7 +24,7 @@ func newApply(s *session) *cobra.Command {
 
 UPDATE is inline JSON (it starts with { or [), a file, or - for standard input,
 which is also read when there is no UPDATE. Each holds any number of documents,
-one after another or in a list. All are checked before the lock is taken.
+one after another or in a list. If any is not JSON, nothing is written.
 
 A command that fails is a warning, and the rest applies. A document whose
 conditions are not all true is skipped. "stateup --help" lists the commands;
@@ -74,7 +73,7 @@ func runApply(s *session, o *applyOptions, stateArg string, sources []string) er
 	if err != nil {
 		return err
 	}
-	c.request.Documents = c.noteIfEmpty(txn.List(documents...))
+	c.request.Documents = c.noteIfEmpty(documents)
 	return c.run()
 }
 

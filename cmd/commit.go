@@ -54,7 +54,7 @@ func (c *commit) failOnFirstWarning() {
 
 // noteIfEmpty returns the same documents, and warns if there are none. That may
 // mean that the program which was to write them has failed.
-func (c *commit) noteIfEmpty(batch txn.Batch) txn.Batch {
+func (c *commit) noteIfEmpty(batch apply.Batch) apply.Batch {
 	const message = "there are no update documents in the input"
 	return func(yield func([]apply.Document, error) bool) {
 		count := 0

@@ -105,7 +105,7 @@ func documentsOf(stream *apply.Stream, commit func([]apply.Document) error) inta
 }
 
 // commitBatch commits the documents or, if one of them fails, those before it.
-func (f *follower) commitBatch(batch txn.Batch) error {
+func (f *follower) commitBatch(batch apply.Batch) error {
 	result, err := f.executeBatch(batch)
 	if err != nil {
 		return err
@@ -119,7 +119,7 @@ func (f *follower) commitBatch(batch txn.Batch) error {
 	return f.wordFailure(result.Failure, "")
 }
 
-func (f *follower) executeBatch(batch txn.Batch) (txn.Result, error) {
+func (f *follower) executeBatch(batch apply.Batch) (txn.Result, error) {
 	f.request.Documents = batch
 	result, err := f.execute()
 	f.totals.Applied += result.Applied

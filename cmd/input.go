@@ -11,6 +11,7 @@ import (
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
+	"github.com/stateup/stateup/apply/txn"
 	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
@@ -121,24 +122,52 @@ func join(parts [][]byte) []byte {
 	return bytes.Join(parts, nil)
 }
 
-// readUpdates reads and checks every source.
-func (s *session) readUpdates(args []string, options apply.ParseOptions) ([]apply.Document, error) {
-	var all []apply.Document
+// scanFrom is the size from which a source is checked while it is applied, and
+// never held as documents all at once. A fault in it still writes nothing.
+const scanFrom = 256 << 10
+
+// readUpdates reads every source to its end, so that no lock waits for input.
+func (s *session) readUpdates(args []string, options apply.ParseOptions) (apply.Batch, error) {
+	var batches []apply.Batch
+	err := s.readSources(args, func(name string, data []byte) error {
+		if len(data) >= scanFrom {
+			batches = append(batches, apply.Scan(name, data, options))
+			return nil
+		}
+		documents, err := apply.Parse(name, data, options)
+		batches = append(batches, txn.List(documents...))
+		return err
+	})
+	return concatenate(batches), err
+}
+
+// readSources hands the whole of each UPDATE argument to use.
+func (s *session) readSources(args []string, use func(name string, data []byte) error) error {
 	left := apply.MaxSize
 	for i, arg := range args {
 		name := sourceName(arg, i+1)
 		data, err := s.readArgument(name, arg, left)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		left -= len(data)
-		documents, err := apply.Parse(name, data, options)
-		if err != nil {
-			return nil, err
+		if err := use(name, data); err != nil {
+			return err
 		}
-		all = append(all, documents...)
 	}
-	return all, nil
+	return nil
+}
+
+func concatenate(batches []apply.Batch) apply.Batch {
+	return func(yield func([]apply.Document, error) bool) {
+		for _, batch := range batches {
+			for documents, err := range batch {
+				if !yield(documents, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
 }
 
 // readArgument reads the whole of an UPDATE argument.

@@ -156,7 +156,7 @@ func (o *oneCommand) keepPopped(c *commit) error {
 		return err
 	}
 	c.request.Checks = append(c.request.Checks, txn.Check{Before: to.CheckCreatable})
-	c.request.AfterPop = func(popped apply.Value) (txn.Batch, error) {
+	c.request.AfterPop = func(popped apply.Value) (apply.Batch, error) {
 		update, err := newVerbUpdate(to, "$list.append", verbArgument{value: popped, isText: true}, c.variables)
 		if err != nil {
 			return nil, err
@@ -221,8 +221,8 @@ func checkNotString(path apply.TypedPath, number apply.Value) txn.Check {
 
 // deleting lets value.delete take an element of a list, which in an update is a
 // $list.pop on the list. Anything else is left to the documents.
-func deleting(path apply.TypedPath, argument verbArgument, documents txn.Batch, variables apply.Variables) func(*apply.State) (txn.Batch, error) {
-	return func(state *apply.State) (txn.Batch, error) {
+func deleting(path apply.TypedPath, argument verbArgument, documents apply.Batch, variables apply.Variables) func(*apply.State) (apply.Batch, error) {
+	return func(state *apply.State) (apply.Batch, error) {
 		isValid := argument.value.String() == "null" || argument.value.String() == "true"
 		if !isValid || !path.NamesElement(state) {
 			return documents, nil

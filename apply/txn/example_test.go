@@ -22,8 +22,8 @@ func Example() {
 	path, ctx := filepath.Join(folder, "state.json"), context.Background()
 
 	state := txn.New("state.json", file.New(path))
-	click, _ := apply.Parse("click", []byte(`{"clicks": {"$int.add": 1}}`), apply.ParseOptions{})
-	result, err := state.Commit(ctx, txn.Request{Documents: txn.List(click...)})
+	click := apply.Scan("click", []byte(`{"clicks": {"$int.add": 1}}`), apply.ParseOptions{})
+	result, err := state.Commit(ctx, txn.Request{Documents: click})
 
 	fmt.Println(result.Outcome, err)
 	fmt.Println(state.Get(ctx, apply.Path{"clicks"}))

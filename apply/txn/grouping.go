@@ -8,7 +8,7 @@ import (
 
 // applyTogether goes on after a warning even under Strict, so that one call
 // shows them all.
-func (r *run) applyTogether(batch Batch) error {
+func (r *run) applyTogether(batch apply.Batch) error {
 	var firstFailure error
 	for documents, err := range batch {
 		if err != nil {
@@ -28,7 +28,7 @@ func (r *run) applyTogether(batch Batch) error {
 
 // applyUntilFailure expects no failure, and so applies whole slices. If there is
 // one, it starts again and stops short of it.
-func (r *run) applyUntilFailure(batch Batch) error {
+func (r *run) applyUntilFailure(batch apply.Batch) error {
 	var failure error
 	var failedAt int
 	var reasons []apply.Warning // the failed document's own warnings
@@ -85,7 +85,7 @@ func failedDocument(err error) (index int, found bool) {
 }
 
 // firstOf returns the first count documents of a batch.
-func firstOf(batch Batch, count int) Batch {
+func firstOf(batch apply.Batch, count int) apply.Batch {
 	return func(yield func([]apply.Document, error) bool) {
 		left := count
 		for documents, err := range batch {
@@ -99,7 +99,7 @@ func firstOf(batch Batch, count int) Batch {
 }
 
 // applySeparately applies one document at a time, and takes back each that fails.
-func (r *run) applySeparately(batch Batch) error {
+func (r *run) applySeparately(batch apply.Batch) error {
 	for documents, err := range batch {
 		if err != nil {
 			return err

@@ -17,7 +17,7 @@ import (
 // halfDone changes the state before it fails.
 const halfDone = `{"n":{"$int.add":100},"l":{"$list.remove":"absent"}}`
 
-func inSlices(texts ...string) txn.Batch {
+func inSlices(texts ...string) apply.Batch {
 	return func(yield func([]apply.Document, error) bool) {
 		for _, text := range texts {
 			if !yield(apply.Parse("updates", []byte(text), apply.ParseOptions{})) {

@@ -19,7 +19,7 @@ import (
 
 const add = testkit.Add
 
-func parse(text string) txn.Batch {
+func parse(text string) apply.Batch {
 	return txn.List(testkit.Must(apply.Parse("updates", []byte(text), apply.ParseOptions{}))...)
 }
 
@@ -79,7 +79,7 @@ func TestWhatIsWritten(t *testing.T) {
 	}
 }
 
-func copyN(state *apply.State) (txn.Batch, error) {
+func copyN(state *apply.State) (apply.Batch, error) {
 	return parse(`{"copy":` + state.Get(apply.Path{"n"}).String() + `}`), nil
 }
 

@@ -1,29 +1,24 @@
 package txn
 
 import (
-	"iter"
-
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/history"
 )
 
-// Batch is documents in slices. It can be ranged over again, and an error is its last item.
-type Batch = iter.Seq2[[]apply.Document, error]
-
 // Request is what to apply to a state, and what to tell of it.
 type Request struct {
 	// Documents are applied in order. They may be left out.
-	Documents Batch
+	Documents apply.Batch
 	// Prepare, if set, sees the state before anything is applied, and returns the
 	// documents to apply in place of Documents. It may be called more than once,
 	// and must keep nothing that it got from the state without copying it.
-	Prepare func(*apply.State) (Batch, error)
+	Prepare func(*apply.State) (apply.Batch, error)
 	// Computed says that Prepare computes the documents from the state. Writers then
 	// queue even for a missing state, so that it seldom runs twice.
 	Computed bool
 	// AfterPop, if set, is given what the documents popped last, if anything. It
 	// returns more documents for the same commit. It is only for Together.
-	AfterPop func(apply.Value) (Batch, error)
+	AfterPop func(apply.Value) (apply.Batch, error)
 	// Label says who sent the documents that have no $log.label of their own.
 	Label string
 	// undoes, if the document is an undo, are the updates that it takes out.
@@ -61,7 +56,7 @@ type Check struct {
 }
 
 // List returns documents that are already parsed as a batch.
-func List(documents ...apply.Document) Batch {
+func List(documents ...apply.Document) apply.Batch {
 	return func(yield func([]apply.Document, error) bool) { yield(documents, nil) }
 }
 

@@ -85,7 +85,7 @@ func (r *run) checkAfter() error {
 }
 
 // applyAsOne takes the request's values around all of its documents.
-func (r *run) applyAsOne(batch Batch) error {
+func (r *run) applyAsOne(batch apply.Batch) error {
 	applyAll := r.applyTogether
 	if r.request.Grouping == UntilFailure {
 		applyAll = r.applyUntilFailure
@@ -133,7 +133,7 @@ func (r *run) reopen() error {
 	return nil
 }
 
-func (r *run) documents() (Batch, error) {
+func (r *run) documents() (apply.Batch, error) {
 	batch := r.request.Documents
 	if r.request.Prepare != nil {
 		var err error
