@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,16 +92,23 @@ func hashes(elements []tree.Entry) []rune {
 	return hashes
 }
 
-// noteShift tells of each element, at its index in the list that has it.
+// noteShift tells of each element, at its index in the list that has it. A long run is one change.
 func (d *differ) noteShift(elements []tree.Entry, first int, wereRemoved bool) {
+	const longRun = 1000
+	more := ""
+	if len(elements) > longRun {
+		more = fmt.Sprintf(" and the %d elements after it", len(elements)-1)
+		elements = elements[:1]
+	}
 	for i, element := range elements {
-		d.path = append(d.path, strconv.Itoa(first+i))
+		change := engine.Change{Shifts: true}
 		if wereRemoved {
-			d.noteValues(element.Value, tree.Value{})
+			change.Old, change.OldKind = engine.Show(element.Value)+more, element.Value.Kind()
 		} else {
-			d.noteValues(tree.Value{}, element.Value)
+			change.New, change.NewKind = engine.Show(element.Value)+more, element.Value.Kind()
 		}
-		d.Changes[len(d.Changes)-1].Shifts = true
+		d.path = append(d.path, strconv.Itoa(first+i))
+		d.note(change)
 		d.path = d.path[:len(d.path)-1]
 	}
 }

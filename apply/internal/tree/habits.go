@@ -84,7 +84,7 @@ func flatList(text string, at, limit int, style *Style) (end, width int) {
 		case ",":
 			width += len(style.comma)
 		default:
-			width += syntax.CodePoints(token[:min(len(token), 4*limit)])
+			width += syntax.CodePoints(token[:min(len(token), 4*max(limit, 0))])
 		}
 		if width > limit {
 			return -1, 0

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -164,14 +165,15 @@ func (n *Node) Set(value Value) {
 // its own.
 func (n *Node) Take(from *Node) {
 	old, isText := n.currentText()
+	losesPinned := false
 	if c := n.opened(); c != nil {
+		losesPinned = n.has(pinned) && slices.ContainsFunc(c.blocks, (*block).hasPinned)
 		c.node = nil
 	}
 	if isText && from.form == asText && !from.has(commented) {
 		if text, _ := from.currentText(); syntax.SameTokens(text, old) {
-			hadMembers := n.form == asContainer
 			n.setText(old)
-			if hadMembers && n.has(pinned) { // whoever holds one of them must get to know
+			if losesPinned { // whoever holds that member must get to know
 				n.touch()
 			}
 			return

@@ -8,7 +8,6 @@ import (
 	"github.com/stateup/stateup/apply/internal/syntax"
 )
 
-
 // fullLead returns the lead after the inherited lines. lineStart starts a line at its depth.
 func (r remarks) fullLead(lineStart gap) gap {
 	if r.inherited == nil {

@@ -104,10 +104,11 @@ func (b *block) visit(q Query, offset, start int, visit func(member *Node, index
 // canFold reports whether nothing depends on b's nodes.
 func (b *block) canFold() bool {
 	c := b.owner
-	if b.count == 0 || c.keys != nil || c.derived != nil || c.comments != nil {
-		return false
-	}
-	return !slices.ContainsFunc(b.nodes, func(n *Node) bool { return n.has(pinned) })
+	return b.count > 0 && c.keys == nil && c.derived == nil && c.comments == nil && !b.hasPinned()
+}
+
+func (b *block) hasPinned() bool {
+	return slices.ContainsFunc(b.nodes, func(n *Node) bool { return n.has(pinned) })
 }
 
 // fold turns b back into the text that rendering would make of it. spaces is
