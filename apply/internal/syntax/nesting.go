@@ -1,5 +1,7 @@
 package syntax
 
+import "strings"
+
 // Nesting follows brackets and quotes, through text that may come in parts.
 // It checks nothing.
 type Nesting struct {
@@ -79,11 +81,33 @@ func ValueEnd(text string, at int) int {
 	case '"':
 		return StringEnd(text, at)
 	case '{', '[':
+		if length, isFlat := flatLength(text[at:]); isFlat {
+			return at + length
+		}
 		var nesting Nesting
 		length, _ := nesting.Follow(text[at:])
 		return at + length
 	}
 	return wordEnd(text, at)
+}
+
+// flatLength measures the container that text starts with, if its first closing
+// bracket is plainly its own. These searches take many bytes at a step, and
+// Follow takes one.
+func flatLength(text string) (length int, isFlat bool) {
+	closer := byte(']')
+	if text[0] == '{' {
+		closer = '}'
+	}
+	end := strings.IndexByte(text, closer)
+	if end < 0 {
+		return 0, false
+	}
+	inside := text[1:end]
+	if strings.IndexByte(inside, text[0]) >= 0 || strings.IndexByte(inside, '\\') >= 0 {
+		return 0, false
+	}
+	return end + 1, strings.Count(inside, `"`)%2 == 0
 }
 
 // EndsInString reports whether text, which starts outside a string, ends inside one.
