@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -69,6 +70,9 @@ func (o *commitOptions) newCommit(s *session, stateArg string) (*commit, error) 
 	if c.printsState() && len(o.prints) > 0 {
 		return nil, usageError("--print and --print-old need standard output, which carries the state here; add -o FILE")
 	}
+	if request.Layout != (apply.Layout{}) && c.overwritesSource() {
+		c.request.Checks = append(c.request.Checks, checkNoComments(from.name))
+	}
 	explanation := s.stdout
 	if c.printsState() || len(o.prints) > 0 {
 		explanation = s.log.Out
@@ -76,6 +80,24 @@ func (o *commitOptions) newCommit(s *session, stateArg string) (*commit, error) 
 	c.events = newEvents(s.log, explanation)
 	c.request.Listener = c.events
 	return c, nil
+}
+
+// overwritesSource reports whether the result replaces STATE, also by -o under any of its names.
+func (c *commit) overwritesSource() bool {
+	if c.inPlace() {
+		return true
+	}
+	return c.from.kind != inStream && c.to.kind != inStream && c.from.stored.Identity() == c.to.stored.Identity()
+}
+
+// checkNoComments refuses to lay a state out anew if that would lose its comments.
+func checkNoComments(name string) txn.Check {
+	return txn.Check{Before: func(state *apply.State) error {
+		if !state.HasComments() {
+			return nil
+		}
+		return fmt.Errorf("%s has comments, which --pretty, --compact and --sort-keys would lose; leave the flag out, or write plain JSON elsewhere with -o FILE", name)
+	}}
 }
 
 // newRequest returns a request that lacks only its documents.
