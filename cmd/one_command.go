@@ -183,7 +183,7 @@ func (o *oneCommand) checks(path apply.TypedPath, argument verbArgument) []txn.C
 	if path.Len() == 0 {
 		checks = append(checks, checkStaysContainer())
 	}
-	if o.row.Name == "$value.set" && argument.isNumber() && !o.asJSON {
+	if o.row.Name == "$value.set" && argument.value.Kind() == apply.Number && !o.asJSON {
 		checks = append(checks, checkNotString(path, argument.value))
 	}
 	return checks
@@ -212,7 +212,7 @@ func checkStaysContainer() txn.Check {
 // checkNotString refuses a number over a string: the version 1.10 is not 1.1.
 func checkNotString(path apply.TypedPath, number apply.Value) txn.Check {
 	return txn.Check{Before: func(state *apply.State) error {
-		if _, isString := state.Get(path.Keys()).Text(); !isString || !path.Exists(state) {
+		if state.Get(path.Keys()).Kind() != apply.String {
 			return nil
 		}
 		return fmt.Errorf("%s is a string, and %.40s is a number; add -s to set it as text, or --json if a number is meant", path.Keys(), number)

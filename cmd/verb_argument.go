@@ -15,14 +15,6 @@ type verbArgument struct {
 	isText bool        // it is data, exactly as given, and holds no placeholder
 }
 
-func (a verbArgument) isNumber() bool { return isNumber(a.value.String()) }
-
-// isNumber reports whether text is a number in JSON.
-func isNumber(text string) bool {
-	_, err := apply.ParseValue("", text)
-	return err == nil && strings.IndexByte("-0123456789NI", text[0]) >= 0
-}
-
 // argument returns ARG, from the verb's arguments or from the file of --from.
 func (o *oneCommand) argument(s *session, args []string) (verbArgument, error) {
 	switch {
