@@ -23,7 +23,8 @@ func protectNegativeNumbers(root *cobra.Command, args []string) []string {
 		return protected
 	}
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		if isNegativeNumber(args[i]) {
+		// To a verb that has the flag -0, that is no number.
+		if isNegativeNumber(args[i]) && verb.Flags().ShorthandLookup(args[i][1:2]) == nil {
 			protected[i] = notAFlag + args[i]
 		} else if takesNextArgument(verb, args[i]) {
 			i++

@@ -12,8 +12,8 @@ import (
 // format returns a value as it is printed, with its newline: for people on a
 // terminal, and on one line elsewhere. The text outlives the value's state.
 func (s *session) format(value apply.Value, raw bool) ([]byte, error) {
-	if text, isString := value.Text(); isString && raw {
-		return []byte(strings.ToValidUTF8(text, "\uFFFD") + "\n"), nil
+	if raw && value.Kind() == apply.String {
+		return []byte(bareText(value) + "\n"), nil
 	}
 	spacing := apply.Compact
 	if terminal.Is(s.stdout) {
@@ -27,6 +27,30 @@ func (s *session) format(value apply.Value, raw bool) ([]byte, error) {
 		text = apply.Text{pretty.Color(text.Bytes(), nil)}
 	}
 	return append(text, []byte("\n")).Bytes(), nil
+}
+
+// formatLines returns a list's elements one a line, even on a terminal.
+func (s *session) formatLines(list apply.Value, raw bool) []byte {
+	inColour := terminal.WantsColour(s.stdout)
+	lines := make([]byte, 0, list.Size())
+	for _, element := range list.Members() {
+		switch {
+		case raw && element.Kind() == apply.String:
+			lines = append(lines, bareText(element)...)
+		case inColour:
+			lines = append(lines, pretty.Color([]byte(element.String()), nil)...)
+		default:
+			lines = append(lines, element.String()...)
+		}
+		lines = append(lines, '\n')
+	}
+	return lines
+}
+
+// bareText returns a string's text, with U+FFFD for a lone surrogate.
+func bareText(value apply.Value) string {
+	text, _ := value.Text()
+	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
 // printValues prints each value on a line of its own.

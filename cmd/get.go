@@ -3,6 +3,7 @@ package cmd
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"time"
 
@@ -13,9 +14,9 @@ import (
 )
 
 type getOptions struct {
-	raw, watch bool
-	fallback   apply.Value
-	wait       time.Duration
+	raw, watch, lines bool
+	fallback          apply.Value
+	wait              time.Duration
 }
 
 func newGet(s *session) *cobra.Command {
@@ -27,9 +28,11 @@ func newGet(s *session) *cobra.Command {
 elsewhere. A missing value is exit 3. Queries are jq's job.`,
 		Example: `  stateup get state.json interest.golang
   stateup get state.json status --raw
+  stateup get state.json tags --lines -r
   stateup get state.json 'interest.{{word}}' --arg word=node.js --default 0`,
 	}, 1, func(r reading) error { return runGet(s, &o, r) })
 	verb.Flags().BoolVarP(&o.raw, "raw", "r", false, "print a string bare")
+	verb.Flags().BoolVar(&o.lines, "lines", false, "print a list's elements one a line")
 	verb.Flags().BoolVarP(&o.watch, "watch", "w", false, "print again at each change; a missing value is null")
 	verb.Flags().Var(parsed{kind: "JSON", set: func(text string) (err error) {
 		o.fallback, err = apply.ParseValue("JSON", text)
@@ -43,6 +46,8 @@ func runGet(s *session, o *getOptions, r reading) error {
 	switch {
 	case o.watch && o.wait > 0:
 		return usageError("--watch never ends, so it has nothing to --wait for")
+	case o.watch && o.lines:
+		return usageError("--watch prints a line for each change, so it cannot go with --lines")
 	case o.watch:
 		return watch(s, o, r)
 	case o.wait > 0:
@@ -51,16 +56,16 @@ func runGet(s *session, o *getOptions, r reading) error {
 	err := s.show(r.location, func(state *apply.State) ([]byte, error) {
 		value, err := r.value(state)
 		if statusOf(err) == exitNo && o.fallback.Exists() {
-			return s.format(o.fallback, o.raw)
+			return o.format(s, r, o.fallback)
 		}
 		if err != nil {
 			return nil, err
 		}
-		return s.format(value, o.raw)
+		return o.format(s, r, value)
 	})
 	// On a first run there is no file yet, and that is what a default is for.
 	if r.kind == inFile && errors.Is(err, fs.ErrNotExist) && o.fallback.Exists() {
-		return s.printValues([]apply.Value{o.fallback}, o.raw)
+		return o.printFallback(s, r)
 	}
 	return err
 }
@@ -76,7 +81,7 @@ func getPatiently(s *session, o *getOptions, r reading) error {
 			if err != nil {
 				return nil, err
 			}
-			return s.format(value, o.raw)
+			return o.format(s, r, value)
 		})
 		if statusOf(err) == exitNo {
 			missing = err
@@ -90,9 +95,28 @@ func getPatiently(s *session, o *getOptions, r reading) error {
 	case missing == nil:
 		return s.print(text)
 	case o.fallback.Exists():
-		return s.printValues([]apply.Value{o.fallback}, o.raw)
+		return o.printFallback(s, r)
 	}
 	return missing
+}
+
+// format returns the text that get prints for a value.
+func (o *getOptions) format(s *session, r reading, value apply.Value) ([]byte, error) {
+	if !o.lines {
+		return s.format(value, o.raw)
+	}
+	if value.Kind() != apply.List {
+		return nil, r.failed("get --lines", fmt.Errorf("needs a list, found %s", value.Kind()))
+	}
+	return s.formatLines(value, o.raw), nil
+}
+
+func (o *getOptions) printFallback(s *session, r reading) error {
+	text, err := o.format(s, r, o.fallback)
+	if err != nil {
+		return err
+	}
+	return s.print(text)
 }
 
 // watcher is get --watch.
@@ -140,7 +164,7 @@ func (w *watcher) look() (done bool, err error) {
 		if !value.Exists() {
 			value = w.fallback
 		}
-		return w.format(value, w.raw)
+		return w.session.format(value, w.raw)
 	})
 	w.log.StopProgress()
 	if err != nil {

@@ -102,9 +102,11 @@ func mainVerbs() []verb {
 		{"apply", writingVerbs, newApply},
 		{"rm", writingVerbs, newRm},
 		{"get", readingVerbs, newGet},
+		{"keys", readingVerbs, newKeys},
 		{"len", readingVerbs, newLen},
 		{"top", readingVerbs, newTop},
 		{"ttl", readingVerbs, newTTL},
+		{"stat", readingVerbs, newStat},
 		{"diff", readingVerbs, newDiff},
 		{"ls", readingVerbs, newLs},
 	}

@@ -37,6 +37,7 @@ func sections() []section {
 		recordsSection(),
 		single("deadlines", deadlines),
 		single("verbs", verbs),
+		statSection(),
 		single("follow", follow),
 		scalingSection(),
 		quadraticSection(),

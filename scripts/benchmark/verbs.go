@@ -18,6 +18,8 @@ func verbs() {
 		"get s.json " + counterPath,
 		"if.exists s.json " + counterPath + " true",
 		"ttl s.json " + counterPath,
+		"keys s.json user_keywords",
+		"get s.json history.u9 --lines",
 		"len s.json user_keywords",
 		"top s.json score",
 		"get s.json",

@@ -21,6 +21,19 @@ func Is(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
+// Width returns the number of columns of a terminal, and 0 for any other stream.
+func Width(stream io.Writer) int {
+	file, ok := stream.(*os.File)
+	if !ok || !Is(file) {
+		return 0
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil || width == 0 { // a serial line, say, does not know
+		return 80
+	}
+	return width
+}
+
 // WantsColour reports whether stream is a terminal whose user has not turned colour off.
 func WantsColour(stream io.Writer) bool {
 	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && Is(stream)
