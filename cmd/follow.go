@@ -9,6 +9,7 @@ import (
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/txn"
+	"github.com/stateup/stateup/cmd/internal/lines"
 )
 
 // follower is --follow and --reply: one commit for whatever arrived during the last.
@@ -101,6 +102,18 @@ func documentsOf(stream *apply.Stream, commit func([]apply.Document) error) inta
 			return malformed
 		}
 		return writeErr
+	}
+}
+
+// linesOf returns the intake that hands whole lines to commit.
+func linesOf(name string, commit func(lines.Block) error) intake {
+	cutter := lines.Cutter{Name: name}
+	return func(data []byte, isLast bool) error {
+		block, err := cutter.Add(data, isLast)
+		if err != nil || block.Text == "" {
+			return err
+		}
+		return commit(block)
 	}
 }
 
