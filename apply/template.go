@@ -25,6 +25,9 @@ func (t *Template) Add(name string, data []byte) error { return t.template.Add(n
 // Names returns the fields that a record must have, in the order that Fill takes them.
 func (t *Template) Names() []string { return t.template.Names() }
 
+// Len returns how many documents it has.
+func (t *Template) Len() int { return t.template.Len() }
+
 // Fill queues the documents for one record, which is at that source and line.
 // None of its values may be missing. After an error, nothing of it is queued.
 func (t *Template) Fill(source string, line int, values []Value) error {

@@ -11,7 +11,8 @@ import (
 
 type applyOptions struct {
 	commitOptions
-	follow bool
+	streamOptions
+	reply  bool
 	format apply.Format
 }
 
@@ -34,7 +35,9 @@ in an update, each is written with a $ before it.`,
   stateup apply state.json '{"clicks": {"$value.set": 0}}' --print-old clicks
   stateup apply state.json log.ndjson --dry-run --explain=interest.golang
   stateup apply state.json log.ndjson -o out.json --strict --pretty
-  stateup apply state.json --follow < log.ndjson`,
+  stateup apply state.json --follow < log.ndjson
+  stateup apply state.json --reply --print clicks < log.ndjson
+  echo '{"page": "/a"}' | stateup apply state.json '{"views": {"{{page}}": {"$int.add": 1}}}' --each json`,
 		Args:              between(1, -1),
 		ValidArgsFunction: s.completeState,
 		RunE:              s.runs(func(args []string) error { return runApply(s, &o, args[0], args[1:]) }),
@@ -44,7 +47,8 @@ in an update, each is written with a $ before it.`,
 	flags := verb.Flags()
 	flags.BoolVar(&o.strict, "strict", false, "all or nothing: any warning aborts the commit")
 	flags.BoolVar(&o.skipOK, "skip-ok", false, "exit 0 even if conditions skipped every document")
-	flags.BoolVarP(&o.follow, "follow", "f", false, "commit input as it arrives, holding no lock in between")
+	o.addStreamFlags(verb)
+	flags.BoolVar(&o.reply, "reply", false, "--follow, with a line of JSON in answer to each line once it is on disk")
 	addChoice(verb, flags, "type", "what the documents are: updates, RFC 7396 or RFC 6902",
 		[]string{apply.Update: "update", apply.MergePatch: "merge-patch", apply.JSONPatch: "json-patch"},
 		func(i int) { o.format = apply.Format(i) })
@@ -52,6 +56,10 @@ in an update, each is written with a $ before it.`,
 }
 
 func runApply(s *session, o *applyOptions, stateArg string, sources []string) error {
+	o.follow = o.follow || o.reply
+	if o.each != noRecords && (len(sources) == 0 || slices.Contains(sources, standardStream)) {
+		return usageError("with --each, standard input carries the records; give the update as an argument")
+	}
 	if len(sources) == 0 {
 		if terminal.Is(s.stdin) {
 			return usageError("there is no update; give inline JSON or a file, or pipe documents in")
@@ -66,7 +74,16 @@ func runApply(s *session, o *applyOptions, stateArg string, sources []string) er
 		return err
 	}
 	options := apply.ParseOptions{Format: o.format, Variables: s.variables}
-	if o.follow {
+	switch {
+	case o.each != noRecords:
+		template := apply.NewTemplate(options)
+		if err := s.readSources(sources, template.Add); err != nil {
+			return err
+		}
+		return o.runEach(c, template)
+	case o.reply:
+		return reply(c, sources, options)
+	case o.follow:
 		return follow(c, sources, options)
 	}
 	documents, err := s.readUpdates(sources, options)
@@ -84,12 +101,12 @@ func (o *applyOptions) check(stateArg string, sources []string) error {
 		return usageError("standard input cannot carry both the state and the updates; give the updates as arguments")
 	case fromStdin >= 0 && slices.Contains(sources[fromStdin+1:], standardStream):
 		return usageError("standard input can be read only once")
-	case o.follow && (o.output.given || o.dryRun || stateArg == standardStream):
-		return usageError("--follow commits to STATE again and again, so it cannot go with -o, --dry-run or STATE -")
-	case o.follow && o.wait > 0:
-		return usageError("--follow goes on after a skipped document, so it has nothing to --wait for")
 	case o.skipOK && o.format != apply.Update:
 		return usageError("--skip-ok is for conditions, which patches do not have")
+	case o.reply && o.each != noRecords:
+		return usageError("--reply takes an update on each line, so it cannot go with --each")
+	case o.reply && o.raw:
+		return usageError("the answers of --reply are JSON, so it cannot go with --raw")
 	}
-	return nil
+	return o.checkStream(&o.commitOptions, stateArg)
 }

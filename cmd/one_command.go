@@ -3,17 +3,20 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/txn"
+	"github.com/stateup/stateup/cmd/internal/jsonout"
 	"github.com/stateup/stateup/cmd/internal/terminal"
 )
 
 // oneCommand is a verb made from a row of the language's table.
 type oneCommand struct {
 	commitOptions
+	streamOptions
 	row               *apply.Command
 	asText, asJSON    bool
 	argumentFile      optionalText // --from
@@ -74,6 +77,7 @@ func newOneCommand(s *session, row *apply.Command) *cobra.Command {
 		verb.Flags().BoolVar(&o.explainsCondition, "explain", false, "say what was found")
 	} else {
 		o.addFlags(s, verb)
+		o.addStreamFlags(verb)
 	}
 	return verb
 }
@@ -89,6 +93,12 @@ func (o *oneCommand) checkArguments(verb *cobra.Command, args []string) error {
 }
 
 func (o *oneCommand) run(s *session, args []string) error {
+	if o.each != noRecords {
+		return o.runForEach(s, args)
+	}
+	if o.follow {
+		return usageError("--follow needs --each, which says what to take from standard input")
+	}
 	path, err := s.path(args[1])
 	if err != nil {
 		return err
@@ -126,6 +136,44 @@ func (o *oneCommand) run(s *session, args []string) error {
 		c.request.Reads = []txn.Read{{Path: path.Keys(), OnlyScalar: true}}
 	}
 	return c.run()
+}
+
+// runForEach runs the command once for each record. It prints no answer.
+func (o *oneCommand) runForEach(s *session, args []string) error {
+	if err := o.checkStream(&o.commitOptions, args[0]); err != nil {
+		return err
+	}
+	switch {
+	case o.popTo.given:
+		return usageError("--to moves one element, so it cannot go with --each")
+	case o.argumentFile.text == standardStream:
+		return usageError("standard input cannot carry both ARG and the records of --each")
+	case o.asText && len(args) == 3 && strings.Contains(args[2], "{{") && strings.Contains(args[2], "}}"):
+		return usageError("with -s, no record would fill ARG; drop -s, and write it as JSON: '%s'", jsonout.Quote(args[2]))
+	}
+	path, err := s.openPath(args[1])
+	if err != nil {
+		return err
+	}
+	argument, err := o.argument(s, args)
+	if err != nil {
+		return err
+	}
+	update, err := newVerbUpdate(path, o.row.Name, argument, s.variables)
+	if err != nil {
+		return err
+	}
+	template, err := update.template()
+	if err != nil {
+		return err
+	}
+	c, err := o.newCommit(s, args[0])
+	if err != nil {
+		return err
+	}
+	c.failOnFirstWarning()
+	c.request.Checks = append(c.request.Checks, o.checks(path, argument)...)
+	return o.runEach(c, template)
 }
 
 func (o *oneCommand) runCondition(c *commit, path apply.Path, argument verbArgument) error {

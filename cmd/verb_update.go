@@ -35,8 +35,19 @@ func newVerbUpdate(path apply.TypedPath, command string, argument verbArgument, 
 
 func (u verbUpdate) parse() ([]apply.Document, error) {
 	documents, err := apply.Parse("", []byte(u.text), u.options)
-	if syntax, ok := errors.AsType[*apply.SyntaxError](err); ok { // its place is in text that the user never saw
-		return nil, errors.New("ARG: " + syntax.Cause)
+	return documents, aboutArgument(err)
+}
+
+// template is parse for --each.
+func (u verbUpdate) template() (*apply.Template, error) {
+	template := apply.NewTemplate(u.options)
+	return template, aboutArgument(template.Add("", []byte(u.text)))
+}
+
+// aboutArgument drops the place of a syntax error, which is in text that the user never saw.
+func aboutArgument(err error) error {
+	if syntax, ok := errors.AsType[*apply.SyntaxError](err); ok {
+		return errors.New("ARG: " + syntax.Cause)
 	}
-	return documents, err
+	return err
 }

@@ -1,6 +1,8 @@
 package txn
 
 import (
+	"fmt"
+
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
 )
@@ -67,7 +69,12 @@ type Answer struct {
 // StrictError fails a document for its first warning.
 type StrictError struct{ apply.Warning }
 
-func (e *StrictError) Error() string { return e.String() }
+func (e *StrictError) Error() string {
+	if !e.InState {
+		return fmt.Sprintf("%s:%d: %s", e.Source, e.Line, e.Message)
+	}
+	return e.String()
+}
 
 // UnreadableError is a state that is there but could not be read, or is not
 // JSON. If another program is writing it in place, that may pass.

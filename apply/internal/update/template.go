@@ -50,6 +50,9 @@ func (t *Template) resolve(name string) (holePart, bool) {
 // Names returns the fields that a record must have, in the order that Fill takes them.
 func (t *Template) Names() []string { return slices.Clone(t.fields) }
 
+// Len returns how many documents it has.
+func (t *Template) Len() int { return len(t.patterns) }
+
 // Fill queues the documents for one record, which is at that source and line.
 // None of its values may be missing. After an error, nothing of it is queued.
 func (t *Template) Fill(source string, line int, record []tree.Value) error {
