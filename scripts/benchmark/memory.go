@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"strings"
 
@@ -36,7 +37,7 @@ func runGreedy(input greedy.Input) {
 	case "0":
 		outcome = "finished"
 	case "1":
-		outcome = "refused: " + message[max(0, len(message)-100):]
+		outcome = fmt.Sprintf("refused: %.120s", strings.TrimPrefix(message, "stateup: error: "))
 	}
 	row(input.Name, millis(ours.took), megabytes(ours.peak), outcome)
 }

@@ -30,7 +30,7 @@ func Inputs(shrink int) []Input {
 		{Name: "warnings", State: listOfStrings, Updates: repeatedAdd},
 		{Name: "quiet-warnings", State: listOfStrings, Updates: repeatedAdd, Flags: []string{"-q"}},
 		{Name: "dry-run", State: `{"l":` + list(100_000/shrink, "1") + "}", Updates: repeatedAdd, Flags: []string{"-n"}},
-		longKey(50_000 / shrink),
+		longKey(50_000), // not shrunk, so that its result stays past the size limit
 	}
 }
 
