@@ -39,6 +39,8 @@ func sections() []section {
 		single("verbs", verbs),
 		statSection(),
 		single("follow", follow),
+		single("each", each),
+		single("reply", reply),
 		scalingSection(),
 		quadraticSection(),
 		memorySection(),
