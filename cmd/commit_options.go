@@ -16,6 +16,7 @@ type commitOptions struct {
 	strict, skipOK, dryRun, raw bool
 	pretty, compact, sortKeys   bool
 	output, explain             optionalText
+	label                       string
 	wait                        time.Duration
 	prints                      []printFlag
 }
@@ -41,6 +42,7 @@ func (o *commitOptions) addFlags(s *session, verb *cobra.Command) {
 	flags.Var(printing(false), "print", "print this value as the commit left it; repeatable")
 	flags.Var(printing(true), "print-old", "print this value as the commit found it; repeatable")
 	flags.BoolVarP(&o.raw, "raw", "r", false, "print strings bare")
+	flags.Var(labelFlag(&o.label), "label", "say who sends this, in warnings and in the history (or set STATEUP_LABEL)")
 	flags.BoolVar(&o.pretty, "pretty", false, "lay the whole result out indented by two spaces")
 	flags.BoolVar(&o.compact, "compact", false, "lay the whole result out on one line")
 	flags.BoolVar(&o.sortKeys, "sort-keys", false, "lay the whole result out with sorted keys")
@@ -102,7 +104,12 @@ func checkNoComments(name string) txn.Check {
 
 // newRequest returns a request that lacks only its documents.
 func (o *commitOptions) newRequest(s *session) (txn.Request, error) {
+	label, err := labelOrDefault(o.label)
+	if err != nil {
+		return txn.Request{}, err
+	}
 	request := txn.Request{
+		Label:   label,
 		Strict:  o.strict,
 		SkipOK:  o.skipOK,
 		Explain: o.explain.given || o.dryRun,

@@ -48,6 +48,8 @@ func runGet(s *session, o *getOptions, r reading) error {
 		return usageError("--watch never ends, so it has nothing to --wait for")
 	case o.watch && o.lines:
 		return usageError("--watch prints a line for each change, so it cannot go with --lines")
+	case o.watch && s.at != nil:
+		return usageError("--watch cannot go with --at, as the past does not change")
 	case o.watch:
 		return watch(s, o, r)
 	case o.wait > 0:

@@ -118,6 +118,9 @@ func (s *session) handle(l location) *txn.Handle {
 // source returns the state at l, to read. What can be read only once is read
 // now, so that no lock is held while waiting for it.
 func (s *session) source(l location) (*txn.Source, error) {
+	if s.at != nil {
+		return s.pastSource(l)
+	}
 	if !l.readsOnce() {
 		return &s.handle(l).Source, nil
 	}

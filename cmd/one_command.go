@@ -73,6 +73,7 @@ func newOneCommand(s *session, row *apply.Command) *cobra.Command {
 	}
 	if row.IsCondition() {
 		s.addVariableFlags(verb.Flags())
+		s.addAtFlag(verb)
 		verb.Flags().BoolVar(&o.skipOK, "skip-ok", false, "exit 0 even if the condition is false")
 		verb.Flags().BoolVar(&o.explainsCondition, "explain", false, "say what was found")
 	} else {

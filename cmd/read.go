@@ -28,6 +28,7 @@ func newReadVerb(s *session, verb *cobra.Command, least int, run func(reading) e
 		return run(r)
 	})
 	s.addVariableFlags(verb.Flags())
+	s.addAtFlag(verb)
 	return verb
 }
 

@@ -101,6 +101,8 @@ func mainVerbs() []verb {
 	return []verb{
 		{"apply", writingVerbs, newApply},
 		{"rm", writingVerbs, newRm},
+		{"track", writingVerbs, newTrack},
+		{"undo", writingVerbs, newUndo},
 		{"get", readingVerbs, newGet},
 		{"keys", readingVerbs, newKeys},
 		{"len", readingVerbs, newLen},
@@ -108,6 +110,7 @@ func mainVerbs() []verb {
 		{"ttl", readingVerbs, newTTL},
 		{"stat", readingVerbs, newStat},
 		{"diff", readingVerbs, newDiff},
+		{"log", readingVerbs, newLog},
 		{"ls", readingVerbs, newLs},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/history"
 	"github.com/stateup/stateup/apply/store"
 	"github.com/stateup/stateup/apply/txn"
 	"github.com/stateup/stateup/cmd/internal/signals"
@@ -29,6 +30,7 @@ type session struct {
 	variables       apply.Variables
 	clock           func() time.Time
 	clockIsFixed    bool
+	at              *history.When // nil unless --at was given
 	lockTimeout     time.Duration
 	lockTimeoutFlag *pflag.Flag
 	storeLocation   string
@@ -107,6 +109,8 @@ func (s *session) onProgress(progress txn.Progress) {
 		s.log.ShowProgress("waiting for the lock on " + progress.Name)
 	case txn.Reading:
 		s.log.ShowProgress("reading " + progress.Name)
+	case txn.Replaying:
+		s.log.ShowProgress("replaying the history of " + progress.Name)
 	case txn.Applying:
 		s.log.ShowProgress(fmt.Sprintf("applying update %d", progress.Documents+1))
 	case txn.Writing:

@@ -17,6 +17,9 @@ func addWaitFlag(verb *cobra.Command, patience *time.Duration) {
 // await runs attempt on the state at l until it is done, or patience has run
 // out. A missing file is {}, since it may be what is being waited for.
 func (s *session) await(l location, patience time.Duration, attempt func(*txn.Source) (done bool, err error)) error {
+	if s.at != nil {
+		return usageError("--wait cannot go with --at, as the past does not change")
+	}
 	if l.readsOnce() {
 		return usageError("--wait needs a regular file or a name")
 	}

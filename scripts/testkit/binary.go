@@ -28,6 +28,7 @@ func Main(m *testing.M) {
 		os.Unsetenv("STATEUP_STORE"),
 		os.Unsetenv("STATEUP_NOW"),
 		os.Unsetenv("STATEUP_LABEL"),
+		os.Unsetenv("STATEUP_LABEL"),
 	))
 	m.Run()
 }

@@ -116,7 +116,7 @@ func hidePasswords(message string) string {
 	return regexp.MustCompile(`((?:rediss?|unix)://[^:/\s]*:)\S*@`).ReplaceAllString(message, "$1***@")
 }
 
-// jsonLine always has the same members; those that do not apply are null.
+// jsonLine always has the same members, but for a label; those that do not apply are null.
 func jsonLine(level string, place apply.Place, message string) string {
 	line := jsonout.Object(`{"level":null,"source":null,"line":null,"path":null,"command":null}`)
 	line.SetString("level", level)
@@ -131,5 +131,8 @@ func jsonLine(level string, place apply.Place, message string) string {
 		line.SetString("command", place.Command)
 	}
 	line.SetString("message", message)
+	if place.Label != "" {
+		line.SetString("label", place.Label)
+	}
 	return string(line) + "\n"
 }
