@@ -41,6 +41,7 @@ func sections() []section {
 		single("follow", follow),
 		single("each", each),
 		single("reply", reply),
+		historySection(),
 		scalingSection(),
 		quadraticSection(),
 		memorySection(),
