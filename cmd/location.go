@@ -107,7 +107,7 @@ func (s *session) isStdout(path string) bool {
 // handle returns the stored state at l. Reading a missing file through it is an
 // error, as that is likely a typing mistake; a missing name is {}.
 func (s *session) handle(l location) *txn.Handle {
-	handle := txn.New(l.name, l.stored)
+	handle := txn.New(l.name, unlessHeld(l))
 	handle.LockTimeout = s.lockTimeout
 	handle.MustExist = l.kind == inFile
 	handle.Clock = s.clock

@@ -100,6 +100,7 @@ func newRoot(s *session, args []string) *cobra.Command {
 func mainVerbs() []verb {
 	return []verb{
 		{"apply", writingVerbs, newApply},
+		{"pipe", writingVerbs, newPipe},
 		{"rm", writingVerbs, newRm},
 		{"track", writingVerbs, newTrack},
 		{"undo", writingVerbs, newUndo},
