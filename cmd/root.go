@@ -101,6 +101,7 @@ func mainVerbs() []verb {
 	return []verb{
 		{"apply", writingVerbs, newApply},
 		{"pipe", writingVerbs, newPipe},
+		{"edit", writingVerbs, newEdit},
 		{"rm", writingVerbs, newRm},
 		{"track", writingVerbs, newTrack},
 		{"undo", writingVerbs, newUndo},
