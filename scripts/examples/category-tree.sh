@@ -14,6 +14,10 @@ sample <<'EOF'
 {"node": "shop/books", "required": ["isbn"]}
 EOF
 
+# jq writes these updates itself, as their shape depends on the data. So `key`
+# makes outside text a plain key, by doubling a leading $.
+key='def key: if startswith("$") then "$" + . else . end;'
+
 # One document changes the node, links it to its ancestors, bumps its version
 # and marks it dirty. A new ancestor is built once its child is.
 edit='(.node | split("/")) as $parts | [range($parts | length) | $parts[:. + 1] | join("/")] as $line
@@ -21,12 +25,11 @@ edit='(.node | split("/")) as $parts | [range($parts | length) | $parts[:. + 1] 
        "$value.default": {parent: (if $i > 0 then $line[$i - 1] else null end), own: {}, version: 0},
        children: {"$set.union": $line[$i + 1:$i + 2]}}}] | add),
      dirty: {"$set.add": .node}}
-    * {nodes: {(.node | key): {own: (del(.node) | map_values({"$value.set": .})), version: {"$int.add": 1}}}}'
+    * {nodes: {(.node | key): {own: (del(.node) | with_entries({key: (.key | key), value: {"$value.set": .value}})), version: {"$int.add": 1}}}}'
 
 # From one snapshot, an update for each dirty node. It applies only if the node's
 # version still stands; a changed result bumps and dirties the neighbours.
-rebuild='def key: if startswith("$") then "$" + . else . end;
-  .nodes as $nodes | .dirty[]? as $id | $nodes[$id] as $node | $node.own as $own
+rebuild='.nodes as $nodes | .dirty[]? as $id | $nodes[$id] as $node | $node.own as $own
   | (if $node.parent then $nodes[$node.parent].built else null end) as $parent
   | {search: ($own.search // $parent.search),
      required: (if $own.append or $own.required == null then [$parent.required[]?, $own.required[]?] else $own.required end),
@@ -38,7 +41,8 @@ rebuild='def key: if startswith("$") then "$" + . else . end;
 
 work() {
   while [ ! -e "$scratch/edited" ] || stateup if.ne "$state" dirty '[]'; do
-    stateup get "$state" | jq -c "$rebuild" | stateup apply "$state" --skip-ok --quiet
+    stateup if.ne "$state" dirty '[]' --wait 0.1s || continue
+    stateup get "$state" | jq -c "$key $rebuild" | stateup apply "$state" --skip-ok --quiet
   done
 }
 
@@ -46,7 +50,7 @@ stateup apply "$state" '{"nodes": {}, "dirty": []}'
 trap 'jobs -p | xargs kill 2>/dev/null || true; rm -rf "$scratch"' EXIT
 work &
 work &
-updates "$edit" | in_parallel stateup apply "$state" --strict
+jq -cn "$key inputs | $edit" "$events" | in_parallel one_by_one stateup apply "$state" --strict
 touch "$scratch/edited"
 # A worker holds nothing, so whatever a killed one had begun is still dirty.
 wait

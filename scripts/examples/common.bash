@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the five examples share. Each takes a file of events, one JSON object to
+# What the five shell examples share. Each takes a file of events, one JSON object to
 # a line, and has a few of its own. STATEUP_STORE picks the store.
 set -euo pipefail
 
@@ -19,18 +19,28 @@ fi
 # sample: standard input is the events, unless a file was given.
 sample() { cat >"$scratch/events"; }
 
-# updates FILTER: turns the events into updates with jq. Its `key` makes outside
-# text a plain key, by doubling a leading $. A bad event ends the run.
-updates() { jq -cn 'def key: tostring | if startswith("$") then "$" + . else . end; inputs | '"$1" "$events"; }
-
-# in_parallel COMMAND...: four writers share the lines of standard input, and
-# run the command with each line as its last argument.
+# in_parallel COMMAND...: four writers run the command at once, each on its share
+# of the lines of standard input.
 in_parallel() {
-  local writer line writers=()
+  local writer writers=()
   cat >"$scratch/lines"
   for writer in 0 1 2 3; do
-    awk "NR % 4 == $writer" "$scratch/lines" | while IFS= read -r line; do "$@" "$line"; done &
+    awk "NR % 4 == $writer" "$scratch/lines" >"$scratch/share$writer"
+    [ -s "$scratch/share$writer" ] || continue
+    "$@" <"$scratch/share$writer" &
     writers+=($!)
   done
-  for writer in "${writers[@]}"; do wait "$writer"; done
+  for writer in ${writers[@]+"${writers[@]}"}; do wait "$writer"; done
+}
+
+# one_by_one COMMAND...: runs the command with each line as its last argument.
+one_by_one() {
+  local line
+  while IFS= read -r line; do "$@" "$line" </dev/null; done
+}
+
+# for_each FILTER UPDATE [FLAG...]: jq turns the events into records, and stateup
+# fills the update with each, always as data. A bad event ends the run.
+for_each() {
+  jq -cn "inputs | $1" "$events" | in_parallel stateup apply "${state:?}" "${@:2}" --each json --strict
 }

@@ -12,10 +12,8 @@ sample <<'EOF'
 {"user": "u1", "article": 3, "keywords": ["node.js", "$AAPL", "go"]}
 EOF
 
-updates '{users: {(.user | key): {
-  keywords: (.keywords | map({(key): {"$int.add": 1}}) | add // {}),
-  history: {"$list.append": .article, "$list.trim": -5}
-}}}' | in_parallel stateup apply "$state" --strict
+for_each '{user, word: .keywords[]}' '{"users": {"{{user}}": {"keywords": {"{{word}}": {"$int.add": 1}}}}}'
+for_each . '{"users": {"{{user}}": {"keywords": {}, "history": {"$list.append": "{{article}}", "$list.trim": -5}}}}'
 
 stateup get "$state" users --default '{}' | jq 'keys[]' | while IFS= read -r user; do
   top=$(stateup top "$state" 'users.{{user}}.keywords' -n 3 --json --argjson user="$user")

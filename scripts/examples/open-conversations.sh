@@ -16,11 +16,10 @@ EOF
 
 # Only a newer version gets past the guard. It leaves every channel first, since
 # it may have been moved.
-updates '{
-  versions: {(.conversation | key): {"$value.default": -1, "$if.lt": .version, "$value.set": .version}},
-  open: ({"$dict.each": {"$set.discard": .conversation}}
-    + if .status == "open" then {(.channel | key): {"$set.add": .conversation}} else {} end)
-}' | in_parallel stateup apply "$state" --strict --skip-ok
+for_each '.open = [select(.status == "open").conversation]' '{
+  "versions": {"{{conversation}}": {"$value.default": -1, "$if.lt": "{{version}}", "$value.set": "{{version}}"}},
+  "open": {"$dict.each": {"$set.discard": "{{conversation}}"}, "{{channel}}": {"$set.union": "{{open}}"}}
+}' --skip-ok
 
 jq -rn '[inputs.channel] | unique[]' "$events" | while IFS= read -r channel; do
   echo "$channel $(stateup len "$state" 'open.{{channel}}' --arg channel="$channel")"

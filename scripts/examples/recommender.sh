@@ -17,14 +17,14 @@ sample <<'EOF'
 {"type": "favourite", "user": "u1", "post": "p0", "posted": "2026-12-24T18:00:00Z", "tags": ["go"]}
 EOF
 
-updates '{like: 1, comment: 3}[.type] as $trend
-  | {favourite: 5, post: 4, comment: 2, mention: 1}[.type] as $interest
-  | (.user | key) as $user | (.post | key) as $post
-  | (.posted | sub("[.][0-9]+"; "") | fromdate + 3 * 86400 | todate) as $deadline
-  | {post_tags: {($post): {"$set.union": .tags}}}
-  + if $trend then {trending: {($post): {"$int.add": $trend, "$ttl.set": $deadline}}} else {} end
-  + if $interest then {tag_users: (.tags | map({(key): {($user): {"$int.add": $interest}}}) | add // {})} else {} end
-' | in_parallel stateup apply "$state" --strict
+for_each . '{"post_tags": {"{{post}}": {"$set.union": "{{tags}}"}}}'
+
+for_each '.points = ({like: 1, comment: 3}[.type] // empty)
+  | .deadline = (.posted | sub("[.][0-9]+"; "") | fromdate + 3 * 86400 | todate)' \
+  '{"trending": {"{{post}}": {"$int.add": "{{points}}", "$ttl.set": "{{deadline}}"}}}'
+
+for_each '{user, tag: .tags[], points: ({favourite: 5, post: 4, comment: 2, mention: 1}[.type] // empty)}' \
+  '{"tag_users": {"{{tag}}": {"{{user}}": {"$int.add": "{{points}}"}}}}'
 
 echo trending
 stateup get "$state" trending --default '{}' | stateup top - -n 5

@@ -41,6 +41,6 @@ handle() {
   esac
 }
 
-jq -c . "$events" | in_parallel handle
+jq -c . "$events" | in_parallel one_by_one handle
 
 stateup ls "$tenant." | while read -r name; do echo "${name#*.} $(stateup get "$name")"; done
