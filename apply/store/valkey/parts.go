@@ -64,7 +64,7 @@ func (h history) Size(part store.Part) (int64, error) {
 	return known.size, err
 }
 
-// ends returns what is known of a part, which is at least its size and first page.
+// ends returns what is known of a part, which is at least its size.
 func (h history) ends(part store.Part) (partEnds, error) {
 	if known, ok := h.revision.ends.load(part); ok {
 		return known, nil
@@ -105,10 +105,8 @@ func (h history) Read(part store.Part, offset, length int64) ([]byte, error) {
 		return nil, err
 	}
 	start := firstPage * pageSize
-	if start+int64(len(data)) >= known.size {
-		h.revision.ends.store(part, known.withTail(data[:known.size-start]))
-	}
-	size := int64(len(data))
+	size := min(int64(len(data)), known.size-start) // a later commit may have added more
+	h.revision.ends.store(part, known.having(start, data[:size]))
 	return data[min(offset-start, size):min(offset-start+length, size)], nil
 }
 

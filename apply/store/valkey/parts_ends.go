@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/stateup/stateup/apply/store"
@@ -39,9 +40,14 @@ func (e partEnds) read(offset, length int64) (data []byte, ok bool) {
 	return nil, false
 }
 
-// withTail adds the knowledge that the part ends in data.
-func (e partEnds) withTail(data []byte) partEnds {
-	e.tail = bytes.Clone(lastPage(data))
+// having adds the knowledge that the part has data at offset.
+func (e partEnds) having(offset int64, data []byte) partEnds {
+	if offset == 0 {
+		e.head = bytes.Clone(data[:min(len(data), pageSize)])
+	}
+	if offset+int64(len(data)) == e.size {
+		e.tail = bytes.Clone(lastPage(data))
+	}
 	return e
 }
 
@@ -78,6 +84,20 @@ func (k *knownEnds) store(part store.Part, ends partEnds) {
 		k.byPart = map[store.Part]partEnds{}
 	}
 	k.byPart[part] = ends
+}
+
+// learnFrom takes in the fields that were fetched with the state.
+func (k *knownEnds) learnFrom(found fields) {
+	for entry := range strings.FieldsSeq(string(found["parts-latest"])) {
+		name, digits, _ := strings.Cut(entry, "=")
+		part, isPart := store.ParsePart(name)
+		if size, err := strconv.ParseInt(digits, 10, 64); isPart && err == nil {
+			k.store(part, partEnds{size: size})
+		}
+	}
+	if ends, exists := parseEnds(newestPart(), found); exists {
+		k.store(newestPart(), ends)
+	}
 }
 
 // inherit fills k, which nobody else has yet, with what the next commit will want to know after this one.

@@ -130,6 +130,21 @@ func TestRecordingCostsOnlyWhatItAdds(t *testing.T) {
 	}
 }
 
+// Otherwise a reader could never tell a busy state's history from a damaged one.
+func TestReaderSeesWhereItsOwnVersionEnds(t *testing.T) {
+	server := start(t)
+	writer := open(t, server.URL())
+	storetest.MustWrite(t, writer, recording(store.RecordWrite{Before: []store.Append{adding(entries, 0, []byte("one"))}}))
+	testkit.Check(t, open(t, server.URL()).View(t.Context(), func(version store.Version) error {
+		storetest.MustWrite(t, writer, recording(store.RecordWrite{Before: []store.Append{adding(entries, 3, []byte("two"))}}))
+		got, err := version.Record.Read(entries, 0, 100)
+		if string(got) != "one" {
+			t.Errorf("it reads %q", got)
+		}
+		return err
+	}))
+}
+
 func TestSnapshotIsCopiedOnTheServer(t *testing.T) {
 	server := start(t)
 	large := []byte(numbers(5 << 20))

@@ -103,7 +103,7 @@ func (r *record) token(ctx context.Context, timeout func() time.Duration) (strin
 func (r *record) fetch(ctx context.Context, timeout func() time.Duration, withState bool) (*revision, error) {
 	names := []string{"format", "version", "deleted"}
 	if withState {
-		names = append(names, "state", "part-count")
+		names = append(names, "state", "parts-latest")
 		names = append(names, endFields(newestPart())...) // every update of a tracked state reads it
 	}
 	found, err := r.get(ctx, timeout, names)
@@ -111,10 +111,8 @@ func (r *record) fetch(ctx context.Context, timeout func() time.Duration, withSt
 		return nil, err
 	}
 
-	current := &revision{token: string(found["deleted"]), mayHaveParts: found.has("part-count")}
-	if ends, exists := parseEnds(newestPart(), found); exists {
-		current.ends.store(newestPart(), ends)
-	}
+	current := &revision{token: string(found["deleted"]), mayHaveParts: found.has("parts-latest")}
+	current.ends.learnFrom(found)
 	if !found.has("format") && !found.has("version") && !found.has("state") {
 		return current, nil
 	}

@@ -87,15 +87,17 @@ function operations.commit(ticket, expected, token, seconds, mode, steps, fresh,
   local verdict = verdictOn(expected, token)
   if verdict then return verdict end
 
-  local appends = {...}
+  local appends, grown = {...}, {}
   for i = 1, #appends, 4 do
     planToAppend(appends[i], tonumber(appends[i + 1]), splice(appends[i + 2], appends[i + 3]))
+    table.insert(grown, appends[i])
   end
   if removed ~= '' then
     local isRemoved = {}
     for name in string.gmatch(removed, '%S+') do isRemoved[name] = true end
     planToRemove(function(name) return isRemoved[name] end)
   end
+  if #grown > 0 or removed ~= '' then planLatestSizes(grown) end
   if mode == 'replace' then
     planned.format, planned.state = 1, splice(steps, fresh)
   end
@@ -112,6 +114,7 @@ function operations.delete(ticket, expected, token, seconds)
   local verdict = verdictOn(expected, token)
   if verdict then return verdict end
   planToRemove(function() return true end)
+  planLatestSizes({})
   planned.format, planned.version, planned.state, planned.deleted = false, false, false, token
   return carryOut(ticket, token, seconds, false)
 end

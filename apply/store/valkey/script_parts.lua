@@ -20,11 +20,6 @@ local function partNames()
   return names
 end
 
-local function planNames(names)
-  planned['parts'] = #names > 0 and table.concat(names, ' ')
-  planned['part-count'] = #names > 0 and #names
-end
-
 local function planToDropPages(name, first)
   for number = first, math.ceil((readField(sizeField(name)) or 0) / PAGE) - 1 do
     planned[pageField(name, number)] = false
@@ -38,7 +33,7 @@ local function planToAppend(name, at, data)
   if not size then
     local names = partNames()
     table.insert(names, name)
-    planNames(names)
+    planned.parts = table.concat(names, ' ')
   end
   local number, kept = math.floor(at / PAGE), at % PAGE
   local start = kept > 0 and string.sub(readField(pageField(name, number)) or '', 1, kept) or ''
@@ -63,5 +58,16 @@ local function planToRemove(isRemoved)
       table.insert(left, name)
     end
   end
-  planNames(left)
+  planned.parts = #left > 0 and table.concat(left, ' ')
+end
+
+-- Plans the field that a reader fetches with the state: the sizes of the parts that have
+-- just grown. So it knows where the history of that state ends, however busy the writers are.
+local function planLatestSizes(names)
+  local sizes = {}
+  for _, name in ipairs(names) do
+    local size = planned[sizeField(name)]
+    if size then table.insert(sizes, name .. '=' .. size) end
+  end
+  planned['parts-latest'] = readField('parts') and table.concat(sizes, ' ')
 end
