@@ -87,17 +87,17 @@ function operations.commit(ticket, expected, token, seconds, mode, steps, fresh,
   local verdict = verdictOn(expected, token)
   if verdict then return verdict end
 
-  local appends, grown = {...}, {}
+  local appends, hasGrown = {...}, {}
   for i = 1, #appends, 4 do
     planToAppend(appends[i], tonumber(appends[i + 1]), splice(appends[i + 2], appends[i + 3]))
-    table.insert(grown, appends[i])
+    hasGrown[appends[i]] = true
   end
   if removed ~= '' then
     local isRemoved = {}
     for name in string.gmatch(removed, '%S+') do isRemoved[name] = true end
     planToRemove(function(name) return isRemoved[name] end)
   end
-  if #grown > 0 or removed ~= '' then planLatestSizes(grown) end
+  if #appends > 0 or removed ~= '' then planLatestSizes(hasGrown) end
   if mode == 'replace' then
     planned.format, planned.state = 1, splice(steps, fresh)
   end

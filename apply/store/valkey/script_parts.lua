@@ -63,9 +63,9 @@ end
 
 -- Plans the field that a reader fetches with the state: the sizes of the parts that have
 -- just grown. So it knows where the history of that state ends, however busy the writers are.
-local function planLatestSizes(names)
+local function planLatestSizes(hasGrown)
   local sizes = {}
-  for _, name in ipairs(names) do
+  for name in pairs(hasGrown) do
     local size = planned[sizeField(name)]
     if size then table.insert(sizes, name .. '=' .. size) end
   end
