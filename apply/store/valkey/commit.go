@@ -33,7 +33,7 @@ func newCommit(l *lease, old *revision, wanted store.Write) (write, *revision) {
 	for _, part := range wanted.Record.Remove {
 		removed = append(removed, part.String())
 	}
-	commit.payload = slices.Concat([]string{mode}, stateSplices.arguments(), []string{strings.Join(removed, " ")})
+	commit.payload = slices.Concat([]string{fingerprint(old.state), mode}, stateSplices.arguments(), []string{strings.Join(removed, " ")})
 
 	var appends []partAppend
 	for _, added := range slices.Concat(wanted.Record.Before, wanted.Record.After) {
@@ -51,6 +51,16 @@ func newCommit(l *lease, old *revision, wanted store.Write) (write, *revision) {
 	next.mayHaveParts = old.mayHaveParts || len(appends) > 0
 	next.ends.inherit(&old.ends, appends, wanted.Record.Remove)
 	return commit, next
+}
+
+// fingerprint lets the server notice a state that was set by hand, with no new version,
+// which splices would garble. A digest would hold it up for too long on a large
+// state, so there the length must do.
+func fingerprint(state []byte) string {
+	if len(state) > 64<<10 {
+		return strconv.Itoa(len(state))
+	}
+	return digest(state)
 }
 
 // arguments are the splices as the script takes them.

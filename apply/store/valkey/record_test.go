@@ -84,3 +84,15 @@ func TestOnlyChangesTravel(t *testing.T) {
 	storetest.MustWrite(t, open(t, server.URL()), storetest.SetTo("another's"))
 	storetest.MustHold(t, state, "another's")
 }
+
+func TestStateSetByHandIsNotGarbled(t *testing.T) {
+	server := start(t)
+	state := open(t, server.URL())
+	large := numbers(100_000)
+	for held, byHand := range map[string]string{"41": "77", large: "added " + large} {
+		storetest.MustWrite(t, state, storetest.SetTo(held))
+		server.Do("HSET", key, "state", byHand)
+		storetest.MustWrite(t, state, appending("!"))
+		storetest.MustHold(t, open(t, server.URL()), byHand+"!")
+	}
+}

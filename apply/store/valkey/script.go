@@ -34,8 +34,13 @@ type script struct {
 
 func newScript() *script {
 	source := queueSource + tokensSource + partsSource + operationsSource
-	digest := sha1.Sum([]byte(source))
-	return &script{source: source, digest: hex.EncodeToString(digest[:])}
+	return &script{source: source, digest: digest([]byte(source))}
+}
+
+// digest is SHA-1 in hexadecimal, the one hash that the server has.
+func digest(data []byte) string {
+	sum := sha1.Sum(data)
+	return hex.EncodeToString(sum[:])
 }
 
 // answer is what an operation returned.

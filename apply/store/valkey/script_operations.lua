@@ -26,16 +26,19 @@ local function join(pieces)
   return piece(1) .. piece(2) .. piece(3) .. piece(4) .. piece(5) .. piece(6)
 end
 
-local old -- the state, read at most once
+local old -- the state that a commit finds
+
+-- Whether that is the one which the client has: see fingerprint in commit.go.
+local function isAsRead(fingerprint)
+  return fingerprint == (#fingerprint == 40 and redis.sha1hex(old) or tostring(#old))
+end
 
 -- Builds a text from the state. splice.go says what steps and fresh hold.
 local function splice(steps, fresh)
   if steps == '' then return fresh end
-  old = old or redis.call('HGET', key, 'state')
   local pieces, used = {}, 0
   for position = 1, #steps, 12 do
     local taken, offset, size = struct.unpack('<I4I4I4', steps, position)
-    if offset + size > #old then error('the state was changed without a new version', 0) end
     if taken > 0 then table.insert(pieces, string.sub(fresh, used + 1, used + taken)) end
     table.insert(pieces, string.sub(old, offset + 1, offset + size))
     used = used + taken
@@ -83,9 +86,11 @@ end
 
 -- mode says whether to keep or replace the state, and removed names parts. Each four
 -- further arguments are an append: the part, how much of it to keep, steps and fresh.
-function operations.commit(ticket, expected, token, seconds, mode, steps, fresh, removed, ...)
+function operations.commit(ticket, expected, token, seconds, fingerprint, mode, steps, fresh, removed, ...)
   local verdict = verdictOn(expected, token)
   if verdict then return verdict end
+  old = redis.call('HGET', key, 'state') or ''
+  if not isAsRead(fingerprint) then return {'lost'} end
 
   local appends, hasGrown = {...}, {}
   for i = 1, #appends, 4 do

@@ -67,6 +67,8 @@ func (r *record) Update(ctx context.Context, timeout time.Duration, change store
 		outcome, err := commit.send(ctx, timeout)
 		if outcome == store.Written {
 			r.held.Store(next)
+		} else {
+			r.held.Store(nil) // it may be out of date under the same token
 		}
 		return outcome, outcome == store.NotWritten && err == nil, err
 	})
