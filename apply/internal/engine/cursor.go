@@ -33,14 +33,16 @@ type cursor struct {
 type step struct {
 	node  *tree.Node // nil while the place is missing
 	key   string
-	index int // in a list, from its start; otherwise -1
+	index int // in a list, from its start; otherwise notInList
 	// named is the member of the document whose key led here, if one did.
 	named update.Member
 }
 
+const notInList = -1
+
 func newCursor(t *tree.Tree, deadlines *expiry.Deadlines) cursor {
 	c := cursor{steps: make([]step, 0, 8), tree: t, deadlines: deadlines, budget: sizeBudget{root: t.Root()}}
-	c.push(step{node: t.Root(), index: -1})
+	c.push(t.Root(), "", notInList)
 	c.budget.measure()
 	return c
 }
@@ -49,9 +51,16 @@ func (c *cursor) here() *step        { return &c.steps[len(c.steps)-1] }
 func (c *cursor) target() *tree.Node { return c.here().node }
 func (c *cursor) depth() int         { return len(c.steps) - 1 }
 func (c *cursor) atRoot() bool       { return c.depth() == 0 }
-func (c *cursor) push(s step)        { c.steps = append(c.steps, s) }
 func (c *cursor) leave()             { c.steps = c.steps[:len(c.steps)-1] }
 func (c *cursor) goToRoot()          { c.steps = c.steps[:1] }
+
+// push adds a step. Filling it in place is several times quicker than copying one there.
+func (c *cursor) push(node *tree.Node, key string, index int) *step {
+	c.steps = append(c.steps, step{})
+	s := c.here()
+	s.node, s.key, s.index = node, key, index
+	return s
+}
 
 func (s step) isElement() bool { return s.index >= 0 }
 
@@ -77,13 +86,13 @@ func (c *cursor) path() keypath.Path {
 func (c *cursor) enter(key string, named update.Member) error {
 	parent := c.target()
 	if parent.Is(tree.Object) {
-		c.push(step{node: parent.Get(key), key: key, index: -1, named: named})
+		c.push(parent.Get(key), key, notInList).named = named
 		if key == expiry.Key && c.depth() == 1 {
 			return fmt.Errorf("%s %w", expiry.Key, expiry.ErrReserved)
 		}
 		return nil
 	}
-	c.push(step{node: parent.Child(key), key: key, index: -1, named: named})
+	c.push(parent.Child(key), key, notInList).named = named
 	switch next := c.here(); {
 	case parent == nil:
 		return nil
@@ -111,9 +120,9 @@ func outOfRange(index string, list *tree.Node) error {
 // enterMember makes a member of the target, which is at that index, the target.
 func (c *cursor) enterMember(member *tree.Node, index int) {
 	if c.target().Is(tree.List) {
-		c.push(step{node: member, index: index})
+		c.push(member, "", index)
 	} else {
-		c.push(step{node: member, key: member.Key(), index: -1})
+		c.push(member, member.Key(), notInList)
 	}
 }
 

@@ -31,13 +31,13 @@ func listInsert(ctx commandContext, list *tree.Node, pair argument) error {
 func listRemove(_ commandContext, list *tree.Node, arg argument) error {
 	element := list.First(tree.Query{{Value: arg.Value}})
 	if element == nil {
-		return notInList(arg.Value)
+		return noSuchElement(arg.Value)
 	}
 	element.Remove()
 	return nil
 }
 
-func notInList(value tree.Value) error {
+func noSuchElement(value tree.Value) error {
 	return fmt.Errorf("found no %s in the list; $set.discard allows that", value.Preview())
 }
 
@@ -107,6 +107,7 @@ func listUpsert(ctx commandContext, list *tree.Node, arg argument) error {
 		}
 		index++
 	}
+	list.ExpectQueries(index)
 	for _, record := range records.Members {
 		element := list.First(tree.Query{{Path: []string{by}, Value: record.Child(by)}})
 		if element == nil {

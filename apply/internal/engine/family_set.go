@@ -11,7 +11,7 @@ func setAdd(_ commandContext, set *tree.Node, arg argument) error {
 
 func setRemove(_ commandContext, set *tree.Node, arg argument) error {
 	if !set.RemoveAll(tree.Query{{Value: arg.Value}}) {
-		return notInList(arg.Value)
+		return noSuchElement(arg.Value)
 	}
 	return nil
 }
@@ -24,6 +24,7 @@ func setDiscard(_ commandContext, set *tree.Node, arg argument) error {
 // forEachElement runs an action that cannot fail for each element of the argument.
 func forEachElement(run action) action {
 	return func(ctx commandContext, list *tree.Node, values argument) error {
+		list.ExpectQueries(values.Len())
 		for _, value := range values.Members {
 			_ = run(ctx, list, argument{value, values.member})
 		}

@@ -143,7 +143,7 @@ func (r *run) applyToEach(object update.Member) {
 func (r *run) mergeInto(element *tree.Node, data tree.Value, arg argument) {
 	wasExplaining := r.explaining
 	r.explaining = false
-	r.at.push(step{node: element, index: element.Index()})
+	r.at.enterMember(element, element.Index())
 	r.mergeData(update.Data(data, arg.member))
 	r.at.leave()
 	r.explaining = wasExplaining

@@ -142,7 +142,7 @@ func (r *run) add(op operation, value *tree.Node) error {
 		return err
 	}
 	if index, ok := insertionIndex(r.at.target(), op.Path[last]); ok {
-		r.at.push(step{index: index})
+		r.at.enterMember(nil, index)
 	} else if err := r.enterByPointer(op.Path[last]); err != nil {
 		return err
 	}

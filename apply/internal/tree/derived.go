@@ -59,20 +59,20 @@ func (d *derived) memberChanged(n *Node) {
 // What a search takes, in nanoseconds. A container gets an index once
 // searching it has cost as much as building one would.
 const (
-	bytesFilteredPerNanosecond = 8
+	bytesFilteredPerNanosecond = 4
 	costToCompareKey           = 4
 	costToCompareValue         = 15
 	costToWalkMember           = 25
 	costToIndexKey             = 50
-	costToIndexValue           = 200
+	costToIndexValue           = 150
+	maxSearchCost              = 1 << 30
 )
 
 // chargeSearch accounts for the part of a search's cost that an index would save.
 func (c *container) chargeSearch(saving int) {
-	const most = 1 << 30
-	c.searchCost = int32(min(int(c.searchCost)+max(0, min(saving, most-1)), most))
+	c.searchCost = int32(min(int(c.searchCost)+max(0, min(saving, maxSearchCost-1)), maxSearchCost))
 }
 
 func (c *container) worthIndexing(costPerMember int) bool {
-	return int64(c.searchCost) > min(int64(costPerMember)*int64(c.count), 1<<30-1)
+	return int64(c.searchCost) > min(int64(costPerMember)*int64(c.count), maxSearchCost-2)
 }

@@ -92,6 +92,8 @@ func compareStrings(a, b Value) int {
 	return strings.Compare(syntax.Unescape(x, limit), syntax.Unescape(y, limit))
 }
 
+var numberSeed = maphash.String(hashSeed, "")
+
 // Hash returns the same for values that are Equal, within one process.
 func Hash(v Value) uint64 {
 	switch kind := v.Kind(); kind {
@@ -100,7 +102,7 @@ func Hash(v Value) uint64 {
 		if canonical.Form == number.Big {
 			return maphash.String(hashSeed, canonical.Digits)
 		}
-		return maphash.Comparable(hashSeed, canonical.Bits)
+		return combine(canonical.Bits^numberSeed, numberSeed)
 	case String:
 		return maphash.String(hashSeed, v.Text())
 	case List:

@@ -1,9 +1,12 @@
 package tree
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 
 	"github.com/stateup/stateup/apply/internal/number"
+	"github.com/stateup/stateup/apply/internal/syntax"
 )
 
 // The functions here take a quick look at a block's text, which rules out most
@@ -39,7 +42,7 @@ func mayHoldNumber(text string, value Value) bool {
 		return true
 	}
 	digits := strings.TrimPrefix(value.text, "-")
-	if strings.Contains(text, digits) || hasExponent(text, 'e') || hasExponent(text, 'E') {
+	if contains(text, digits) || hasExponent(text, 'e') || hasExponent(text, 'E') {
 		return true
 	}
 	const leavesSevenPlaces = 9 // digits, of a double's sixteen
@@ -64,7 +67,7 @@ func hasExponent(text string, letter byte) bool {
 
 func mayHoldString(text, s string) bool {
 	if strings.IndexByte(text, '\\') < 0 {
-		return strings.Contains(text, s+`"`)
+		return contains(text, s+`"`)
 	}
 	// Python escapes all but ASCII. Unless text also escapes that, the plain
 	// end of s must be there as it is.
@@ -72,7 +75,7 @@ func mayHoldString(text, s string) bool {
 	for plain > 0 && isNeverEscaped(s[plain-1]) {
 		plain--
 	}
-	return strings.Contains(text, s[plain:]+`"`) || escapesASCII(text)
+	return contains(text, s[plain:]+`"`) || escapesASCII(text)
 }
 
 func isNeverEscaped(c byte) bool { return ' ' <= c && c <= '~' && c != '"' && c != '\\' && c != '/' }
@@ -88,4 +91,29 @@ func escapesASCII(text string) bool {
 		}
 		text = rest
 	}
+}
+
+// contains is strings.Contains for a list of ids that all start alike, where
+// that stops at each of them. It compares eight places at a time, by the last
+// three bytes of part.
+func contains(text, part string) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	tail := len(part) - 3
+	if tail < 0 {
+		return strings.Contains(text, part)
+	}
+	a, b, c := ones*uint64(part[tail]), ones*uint64(part[tail+1]), ones*uint64(part[tail+2])
+	data := syntax.AsBytes(text)
+	at := 0
+	for ; at+tail+10 <= len(data); at += 8 {
+		window := data[at+tail : at+tail+10]
+		differs := (binary.LittleEndian.Uint64(window) ^ a) | (binary.LittleEndian.Uint64(window[1:]) ^ b) | (binary.LittleEndian.Uint64(window[2:]) ^ c)
+		// The high bit of each byte that is zero is set, and perhaps of others.
+		for zeros := (differs - ones) &^ differs & highs; zeros != 0; zeros &= zeros - 1 {
+			if strings.HasPrefix(text[at+bits.TrailingZeros64(zeros)/8:], part) {
+				return true
+			}
+		}
+	}
+	return strings.Contains(text[at:], part)
 }

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"math"
 	"slices"
 
 	"github.com/stateup/stateup/apply/internal/syntax"
@@ -63,6 +64,14 @@ func (c *container) search(q Query) (found *block, offset int) {
 	}
 	c.chargeSearch(total - indexLookupCost)
 	return found, offset
+}
+
+// ExpectQueries says that so many queries are about to come, so that an index which pays is built at once.
+func (n *Node) ExpectQueries(count int) {
+	const fewestThatPay = 64
+	if c := n.open(); count >= fewestThatPay && c.count >= fewestThatPay {
+		c.chargeSearch(math.MaxInt32)
+	}
 }
 
 // Contains reports whether q picks any element of a list.

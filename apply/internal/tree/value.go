@@ -1,8 +1,8 @@
 package tree
 
 import (
-	"hash/maphash"
 	"math"
+	"slices"
 
 	"github.com/stateup/stateup/apply/internal/number"
 	"github.com/stateup/stateup/apply/internal/syntax"
@@ -176,14 +176,14 @@ func (v Value) Members(yield func(key string, value Value) bool) {
 func (v Value) smallObjectMembers(yield func(key string, value Value) bool) {
 	type field struct{ key, value string }
 	fields := make([]field, 0, smallObject)
-	hashes := make([]uint64, 0, smallObject)
 	for w := walk(v.text); w.next(); {
-		fields = append(fields, field{w.key(), w.valueText()})
-		hashes = append(hashes, maphash.String(hashSeed, w.key()))
-	}
-	if hasRepeats(hashes) {
-		Value{node: newTree().New(v)}.Members(yield)
-		return
+		key := w.key()
+		// Repeated keys, and too many to compare in pairs, need a container's care.
+		if len(fields) == smallObject || slices.ContainsFunc(fields, func(f field) bool { return f.key == key }) {
+			Value{node: newTree().New(v)}.Members(yield)
+			return
+		}
+		fields = append(fields, field{key, w.valueText()})
 	}
 	for _, f := range fields {
 		if !yield(f.key, Value{text: f.value}) {

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -11,7 +12,7 @@ const maxIndexes = 8
 // valueIndex finds members by the hash of their values at some paths.
 type valueIndex struct {
 	paths   [][]string
-	chains  map[uint32]int32 // a hash's newest entry, counted from 1
+	chains  []int32 // by the low bits of a hash: its newest entry, counted from 1
 	entries []indexEntry
 	pending []pendingMember // changed since they were hashed
 	found   []*Node         // what lookUp returned last
@@ -19,7 +20,8 @@ type valueIndex struct {
 
 type indexEntry struct {
 	node     *Node
-	older    int32 // the next entry of the same hash, counted from 1
+	older    int32 // the next entry of its chain, counted from 1
+	hash     uint32
 	revision uint8
 }
 
@@ -56,7 +58,7 @@ func (c *container) indexFor(q Query) *valueIndex {
 }
 
 func (c *container) buildIndex(q Query) *valueIndex {
-	x := &valueIndex{chains: make(map[uint32]int32, c.count), entries: make([]indexEntry, 0, c.count+c.count/8)}
+	x := &valueIndex{entries: make([]indexEntry, 0, c.count+c.count/8)}
 	for _, match := range q {
 		var path []string
 		for _, key := range match.Path {
@@ -66,19 +68,44 @@ func (c *container) buildIndex(q Query) *valueIndex {
 	}
 	for _, b := range c.blocks {
 		for _, n := range b.load() {
-			x.add(n)
+			x.entries = append(x.entries, x.entryFor(n))
 		}
 	}
+	x.rechain()
 	return x
 }
 
-func (x *valueIndex) add(n *Node) {
+func (x *valueIndex) entryFor(n *Node) indexEntry {
 	var sum uint64
 	for _, path := range x.paths {
 		sum = combine(sum, Hash(n.Value().Descend(path)))
 	}
-	x.entries = append(x.entries, indexEntry{node: n, older: x.chains[uint32(sum)], revision: n.revision})
-	x.chains[uint32(sum)] = int32(len(x.entries))
+	return indexEntry{node: n, hash: uint32(sum), revision: n.revision}
+}
+
+func (x *valueIndex) chainOf(hash uint32) *int32 { return &x.chains[hash&uint32(len(x.chains)-1)] }
+
+func (x *valueIndex) add(n *Node) {
+	x.entries = append(x.entries, x.entryFor(n))
+	if len(x.entries) > len(x.chains) {
+		x.rechain()
+	} else {
+		x.link(len(x.entries) - 1)
+	}
+}
+
+func (x *valueIndex) link(i int) {
+	chain := x.chainOf(x.entries[i].hash)
+	x.entries[i].older = *chain
+	*chain = int32(i + 1)
+}
+
+// rechain links all entries in one tight loop, whose cache misses overlap.
+func (x *valueIndex) rechain() {
+	x.chains = make([]int32, 1<<bits.Len(uint(len(x.entries))))
+	for i := range x.entries {
+		x.link(i)
+	}
 }
 
 // catchUp hashes the pending members that are worth it.
@@ -124,9 +151,12 @@ func (x *valueIndex) lookUp(c *container, q Query, limit int) []*Node {
 		sum = combine(sum, Hash(match.Value))
 	}
 	var newer *indexEntry
-	for at := x.chains[uint32(sum)]; at != 0 && len(x.found) < limit; at = x.entries[at-1].older {
+	chain := x.chainOf(uint32(sum))
+	for at := *chain; at != 0 && len(x.found) < limit; at = x.entries[at-1].older {
 		entry := &x.entries[at-1]
 		switch {
+		case entry.hash != uint32(sum):
+			newer = entry
 		case (stamp{entry.node, entry.revision}).isCurrent(c):
 			newer = entry
 			if q.picks(entry.node.Value()) {
@@ -135,7 +165,7 @@ func (x *valueIndex) lookUp(c *container, q Query, limit int) []*Node {
 		case newer != nil: // unchain it, so that it is passed over only once
 			newer.older = entry.older
 		default:
-			x.chains[uint32(sum)] = entry.older
+			*chain = entry.older
 		}
 	}
 	return x.found

@@ -120,7 +120,7 @@ func (o *outliner) member(at, depth int) (end int, added Flags, problem *syntax.
 	text := o.document.text
 	keyEnd, hasEscapes := syntax.KeyEnd(text, at)
 	i := len(o.slab) - o.first
-	o.slab = append(o.slab, member{start: uint32(at), keyLength: keyLength(keyEnd-at, hasEscapes)})
+	o.slab = append(o.slab, member{})
 
 	meaning := meaning{descend: o.options.Format != JSONPatch}
 	if o.options.Format == Update && hasEscapes {
@@ -133,6 +133,7 @@ func (o *outliner) member(at, depth int) (end int, added Flags, problem *syntax.
 		return end, 0, problem
 	}
 	m := o.fields(i)
+	m.start, m.keyLength = uint32(at), keyLength(keyEnd-at, hasEscapes)
 	m.role, m.word = meaning.role, meaning.word
 	if meaning.plainIfItHoldsCommand && m.flags&HoldsCommand != 0 {
 		m.role = Plain
