@@ -45,9 +45,20 @@ func Show(v tree.Value) string {
 	}
 	text := v.Preview()
 	if v.Is(tree.Container) && strings.HasSuffix(text, "…") {
-		return text + " (" + strconv.Itoa(v.Len()) + " items)"
+		return text + " (" + countMembers(v) + ")"
 	}
 	return text
+}
+
+func countMembers(container tree.Value) string {
+	noun := "item"
+	if container.Is(tree.Object) {
+		noun = "member"
+	}
+	if container.Len() != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(container.Len()) + " " + noun
 }
 
 // ShowDeadline returns a deadline for a Change.

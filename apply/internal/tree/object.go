@@ -87,37 +87,36 @@ func (c *container) markShadowed() {
 		return
 	}
 	c.distinct = true
-	hashes := make([]uint64, 0, 2*smallObject)
-	for _, b := range c.blocks {
-		b.members(func(m member) bool {
-			hashes = append(hashes, maphash.String(hashSeed, m.key()))
-			return true
-		})
-	}
-	if hasRepeats(hashes) {
+	if c.mayRepeatKeys() {
 		c.indexKeys()
 	}
 }
 
-// hasRepeats reports whether a hash may be there twice.
-func hasRepeats(hashes []uint64) bool {
-	if len(hashes) <= smallObject {
-		for i, hash := range hashes {
-			if slices.Contains(hashes[:i], hash) {
-				return true
+// mayRepeatKeys reports whether two keys have the same hash.
+func (c *container) mayRepeatKeys() bool {
+	size := c.size() + c.size()/2 + 1
+	table := make([]uint64, size)
+	hashes := make([]uint64, 0, 2*smallObject)
+	for _, b := range c.blocks {
+		// A block's hashes go in together, so that the cache misses overlap.
+		hashes = hashes[:0]
+		b.members(func(m member) bool {
+			hashes = append(hashes, maphash.String(hashSeed, m.key())|1)
+			return true
+		})
+		for _, hash := range hashes {
+			at := int((hash >> 32) * uint64(size) >> 32)
+			for table[at] != 0 {
+				if table[at] == hash {
+					return true
+				}
+				at++
+				if at == size {
+					at = 0
+				}
 			}
+			table[at] = hash
 		}
-		return false
-	}
-	table := make([]uint64, 2*len(hashes))
-	for _, hash := range hashes {
-		at := int(hash >> 32 * uint64(len(table)) >> 32)
-		for ; table[at] != 0; at = (at + 1) % len(table) {
-			if table[at] == hash|1 {
-				return true
-			}
-		}
-		table[at] = hash | 1
 	}
 	return false
 }
