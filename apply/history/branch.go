@@ -42,7 +42,7 @@ func (b *branch) rebuild() (err error) {
 	}
 	for _, s := range b.steps {
 		b.state.Advance(s.time)
-		if _, err := b.state.Apply(s.documents, apply.Options{OnWarning: func(apply.Warning) {}}); err != nil {
+		if _, err := b.state.Apply(s.documents, silently()); err != nil {
 			return err
 		}
 	}

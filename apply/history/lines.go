@@ -30,7 +30,12 @@ const (
 )
 
 // FormatTime writes a time as the record and the log do.
-func FormatTime(at time.Time) string { return at.UTC().Format("2006-01-02T15:04:05.000Z") }
+func FormatTime(at time.Time) string {
+	// Go has a fast way for RFC 3339 itself, but none that keeps trailing zeros.
+	text := at.UTC().AppendFormat(make([]byte, 0, 32), time.RFC3339)
+	ms := at.Nanosecond() / 1e6
+	return string(append(text[:len(text)-len("Z")], '.', '0'+byte(ms/100), '0'+byte(ms/10%10), '0'+byte(ms%10), 'Z'))
+}
 
 // OutsideLabel is the label of another program's write.
 const OutsideLabel = "(outside)"

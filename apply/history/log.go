@@ -122,8 +122,11 @@ func (l *logger) emitSegment(number int64, emit func(Event)) error {
 	if err != nil {
 		return err
 	}
+	t := newTeller(l.Query, l.since, emit)
+	queue := queueDocuments(s.commits)
+	defer queue.stop()
 	for _, c := range s.commits {
-		if err := l.emitCommit(line, c, emit); err != nil {
+		if err := t.tellCommit(line, queue, c); err != nil {
 			return err
 		}
 	}
@@ -131,92 +134,12 @@ func (l *logger) emitSegment(number int64, emit func(Event)) error {
 		return nil
 	}
 	next, err := l.past.opening(number + 1)
-	if err != nil || !next.isOutside() {
+	if err != nil || !next.isOutside() || !t.turnTo(next.opening.entries[0], next.opening) {
 		return err
 	}
-	return l.emitOutside(line, next, emit)
-}
-
-func (l *logger) emitCommit(line *timeline, c commit, emit func(Event)) error {
-	revision := line.state.Revision()
-	line.state.Advance(c.time)
-	if line.state.Revision() != revision { // what has expired is no update's doing, and has no label
-		noticed := entry{number: c.last - max(0, int64(len(c.entries))-1)}
-		if _, err := line.state.Apply(nil, l.options(noticed, c, emit)); err != nil {
-			return err
-		}
+	written, err := l.past.snapshot(next)
+	if err == nil {
+		t.tellOutside(line, written)
 	}
-	for _, e := range c.entries {
-		if err := line.applyEntry(e, l.options(e, c, emit)); err != nil {
-			return err
-		}
-	}
-	return line.endCommit(c)
-}
-
-func (l *logger) emitOutside(line *timeline, next *segment, emit func(Event)) error {
-	options := l.options(next.opening.entries[0], next.opening, emit)
-	if options.OnWarning == nil {
-		return nil
-	}
-	text, err := l.past.snapshot(next)
-	if err != nil {
-		return err
-	}
-	written, err := openTimeline("what it wrote", text)
-	if err != nil { // which is when the log is needed most
-		options.OnWarning(apply.Warning{Message: err.Error()})
-		return nil
-	}
-	diff := apply.Diff
-	if l.WholeValues {
-		diff = apply.DiffWithWholeValues
-	}
-	difference, err := diff(line.state, written.state)
-	if err != nil {
-		options.OnWarning(apply.Warning{Message: err.Error()})
-		return nil
-	}
-	for _, change := range difference.Changes {
-		if options.Explain && overlap(change.Path, l.Path) {
-			options.OnChange(change)
-		}
-	}
-	return nil
-}
-
-// options returns those that emit an entry's events. They are zero if none is wanted.
-func (l *logger) options(e entry, c commit, emit func(Event)) apply.Options {
-	isEarlier := l.since.kind == atTime && l.since.covers(c) || l.since.kind == afterUpdate && e.number <= l.since.number
-	if isEarlier || l.Label != "" && e.label != l.Label {
-		return apply.Options{}
-	}
-	event := Event{Update: e.number, Time: c.time, Label: e.label, Undoes: e.undoes}
-	options := apply.Options{Explain: l.Types || !l.Warnings, ExplainAt: l.Path, WholeValues: l.WholeValues}
-	options.OnWarning = func(warning apply.Warning) {
-		if (l.Warnings || !l.Types) && overlap(warning.Path, l.Path) {
-			event := event
-			event.IsWarning, event.Warning = true, warning
-			emit(event)
-		}
-	}
-	options.OnChange = func(change apply.Change) {
-		if change.Kind != apply.Skipped && (!l.Types || changesType(change)) {
-			event := event
-			event.Change = change
-			emit(event)
-		}
-	}
-	return options
-}
-
-func changesType(change apply.Change) bool {
-	return change.Kind == apply.ValueChanged && change.OldKind != change.NewKind &&
-		change.OldKind != apply.Missing && change.NewKind != apply.Missing
-}
-
-// overlap reports whether one path is at, above or below the other.
-func overlap(a, b apply.Path) bool {
-	shared := min(len(a), len(b))
-	return slices.Equal(a[:shared], b[:shared])
+	return err
 }

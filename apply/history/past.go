@@ -169,22 +169,17 @@ func (p *Past) StateAt(when When) (text []byte, then time.Time, err error) {
 	if err != nil {
 		return nil, time.Time{}, err
 	}
-	then = s.opening.time
-	for _, c := range s.commits {
-		if !point.covers(c) {
-			if point.kind == atTime || c.last-int64(len(c.entries)) >= point.number {
-				break
-			}
-			c.entries = c.entries[:int64(len(c.entries))-(c.last-point.number)]
-			c.isSorted = false
-		}
-		if err := line.replay(c); err != nil {
-			return nil, time.Time{}, err
-		}
-		then = c.time
+	commits := point.commitsUpTo(s.commits)
+	if err := line.replay(commits); err != nil {
+		return nil, time.Time{}, err
 	}
-	if point.kind == atTime {
+	switch {
+	case point.kind == atTime:
 		then = point.time
+	case len(commits) > 0:
+		then = commits[len(commits)-1].time
+	default:
+		then = s.opening.time
 	}
 	text, err = line.text()
 	return text, then, err

@@ -58,7 +58,14 @@ func (r *rerun) replaySegment(s *segment, withOpening bool) error {
 			return err
 		}
 	}
-	for _, c := range s.commits {
+	unaffected := 0
+	for unaffected < len(s.commits) && s.commits[unaffected].last < r.survey.earliest {
+		unaffected++
+	}
+	if err := r.actual.replay(s.commits[:unaffected]); err != nil {
+		return err
+	}
+	for _, c := range s.commits[unaffected:] {
 		if err := r.replayCommit(c); err != nil {
 			return err
 		}
@@ -86,9 +93,6 @@ func (r *rerun) replayOutside(s *segment) error {
 }
 
 func (r *rerun) replayCommit(c commit) error {
-	if c.last < r.survey.earliest {
-		return r.actual.replay(c)
-	}
 	r.advance(c.time)
 	for _, e := range c.entries {
 		documents, err := e.parse()

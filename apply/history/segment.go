@@ -96,6 +96,7 @@ func parseSegment(number int64, data []byte) (*segment, error) {
 	if err != nil {
 		return nil, err
 	}
+	result.commits = make([]commit, 0, bytes.Count(data, []byte("\n"+sealStart)))
 	for s.at < len(data) {
 		next, err := s.commitFrom(s.at)
 		if err == nil {

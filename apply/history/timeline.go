@@ -30,24 +30,31 @@ func (t *timeline) text() ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// replay makes a whole commit again.
-func (t *timeline) replay(c commit) error {
-	t.state.Advance(c.time)
-	for _, e := range c.entries {
-		if err := t.applyEntry(e, apply.Options{}); err != nil {
+// replay makes whole commits again.
+func (t *timeline) replay(commits []commit) error {
+	queue := queueDocuments(commits)
+	defer queue.stop()
+	for _, c := range commits {
+		t.state.Advance(c.time)
+		for _, e := range c.entries {
+			if err := t.applyEntry(e, queue, silently()); err != nil {
+				return err
+			}
+		}
+		if err := t.endCommit(c); err != nil {
 			return err
 		}
 	}
-	return t.endCommit(c)
+	return nil
 }
 
-func (t *timeline) applyEntry(e entry, options apply.Options) error {
-	documents, err := e.parse()
+// silently returns the options that keep no warnings.
+func silently() apply.Options { return apply.Options{OnWarning: func(apply.Warning) {}} }
+
+func (t *timeline) applyEntry(e entry, queue *documentQueue, options apply.Options) error {
+	documents, err := queue.take(e)
 	if err != nil {
 		return err
-	}
-	if options.OnWarning == nil {
-		options.OnWarning = func(apply.Warning) {}
 	}
 	if _, err := t.state.Apply(documents, options); err != nil {
 		return e.cannotReplay(err)
@@ -66,15 +73,6 @@ func (t *timeline) endCommit(c commit) error {
 	}
 	t.state, err = apply.Open("the sorted state", text.Bytes(), c.time)
 	return err
-}
-
-// parse returns the entry's one document.
-func (e entry) parse() ([]apply.Document, error) {
-	documents, err := apply.Parse("", e.document, apply.ParseOptions{Format: e.format, Trusted: true, CheckLiterals: e.isChecked})
-	if err != nil {
-		return nil, e.cannotReplay(err)
-	}
-	return documents, nil
 }
 
 // cannotReplay does not wrap: a patch whose test fails here is not the answer "no".

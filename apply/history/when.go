@@ -2,6 +2,7 @@ package history
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stateup/stateup/apply"
@@ -58,6 +59,22 @@ func (w When) covers(c commit) bool {
 		return !c.time.After(w.time)
 	}
 	return c.last < w.number || c.last == w.number && len(c.entries) > 0
+}
+
+// commitsUpTo returns the commits before this fixed point. If it lies inside one,
+// that is cut short.
+func (w When) commitsUpTo(commits []commit) []commit {
+	count := slices.IndexFunc(commits, func(c commit) bool { return !w.covers(c) })
+	if count < 0 {
+		return commits
+	}
+	whole, part := slices.Clip(commits[:count]), commits[count]
+	entriesIn := int64(len(part.entries)) - (part.last - w.number)
+	if w.kind == atTime || entriesIn <= 0 {
+		return whole
+	}
+	part.entries, part.isSorted = part.entries[:entriesIn], false
+	return append(whole, part)
 }
 
 func (w When) String() string {
