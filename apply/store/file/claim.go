@@ -30,6 +30,8 @@ func (w *writer) takeClaim() error {
 	mode := fs.FileMode(0o666)
 	if w.old != nil {
 		mode = w.old.info.Mode()&0o666 | 0o600
+	} else if w.sourcePath != "" {
+		mode = 0o600 // its source may be private
 	}
 	claim, err := open(claimPath(w.path), os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	if errors.Is(err, fs.ErrExist) {

@@ -14,25 +14,39 @@ const creationSpan = 15 * time.Millisecond
 // Taken for a new state, it would be replaced; and most often it is a program that
 // has truncated it, and is about to write it.
 func (f *stateFile) loadState(mayMap bool) error {
+	// So soon after a file's birth, only this tells truncating from touch, which sets
+	// the access time as well. Reading would too, so it comes first.
+	if f.info.Size() == 0 && accessTime(f.info).Before(f.info.ModTime()) {
+		if age := f.ageAtLastWrite(); age > 0 && age <= creationSpan {
+			return f.emptied()
+		}
+	}
 	if err := f.load(mayMap); err != nil {
 		return err
 	}
 	if len(bytes.TrimLeft(f.bytes, " \t\r\n")) > 0 {
 		return nil
 	}
-	born, known := birthTime(f.openFile)
-	age := f.info.ModTime().Sub(born)
-	if !known || age <= 0 {
-		return nil
+	age := f.ageAtLastWrite()
+	if age > creationSpan {
+		return f.emptied()
 	}
-	// touch sets the access time as well, which truncating does not. And a blank
-	// that is not empty has been written, so there only the age can tell.
-	mayBeNew := len(f.bytes) > 0 || !accessTime(f.info).Before(f.info.ModTime())
-	if age > creationSpan || !mayBeNew {
-		const advice = "if another program is writing it, try again; to start over, delete it or write {} to it"
-		return fmt.Errorf("%s has been emptied, so it is not taken for a new state: %s", f.Name(), advice)
+	if age > 0 { // the times leave a doubt; if a writer is at work, it will soon show
+		time.Sleep(min(timeGrain, timeGrain-time.Since(f.info.ModTime())))
 	}
-	// The times leave a doubt. If a writer is at work, it will show itself soon.
-	time.Sleep(min(timeGrain, timeGrain-time.Since(f.info.ModTime())))
 	return f.checkStill()
+}
+
+// ageAtLastWrite is 0 where the system keeps no birth time.
+func (f *stateFile) ageAtLastWrite() time.Duration {
+	born, known := birthTime(f.openFile)
+	if !known {
+		return 0
+	}
+	return f.info.ModTime().Sub(born)
+}
+
+func (f *stateFile) emptied() error {
+	const advice = "if another program is writing it, try again; to start over, delete it or write {} to it"
+	return fmt.Errorf("%s has been emptied, so it is not taken for a new state: %s", f.Name(), advice)
 }

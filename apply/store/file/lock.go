@@ -31,7 +31,7 @@ func (w waiter) lock(file *os.File) error {
 }
 
 // lockOwn locks one of the files that a write renames or removes. Windows cannot
-// do that to an open file; there, lockName has kept other writers out already.
+// do that to an open file; there, lockState has kept other writers out already.
 func (w waiter) lockOwn(file *os.File) error {
 	if !canMoveOpenFiles {
 		return nil
