@@ -125,6 +125,20 @@ func TestDamageIsReported(t *testing.T) {
 	}
 }
 
+func TestNoChangedByteGoesUnnoticed(t *testing.T) {
+	f := newFixture(t, history.DefaultKeep)
+	_, first, second := twoCommits(f)
+	for at := range len(first) {
+		damaged := []byte(second)
+		damaged[at] ^= 1
+		f.d.Write(firstEntries, string(damaged))
+		_, err := f.log(history.Query{})
+		if _, ok := errors.AsType[*history.DamageError](err); !ok {
+			t.Errorf("with byte %d changed, the error is %v", at, err)
+		}
+	}
+}
+
 func TestNewerFormatIsNotWrittenTo(t *testing.T) {
 	f := newFixture(t, history.DefaultKeep)
 	f.d.Write(firstEntries, `{"history":2}`+"\n")

@@ -5,8 +5,11 @@ package system
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stateup/stateup/scripts/testkit"
 )
@@ -94,6 +97,30 @@ func TestTrackedWriterFailsOrDiesAtEachCall(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestKillsAmongTrackedWriters(t *testing.T) {
+	d := start(t)
+	d.Stateup("track", "s.json").Exits(0)
+	var kills, commits atomic.Int64
+	testkit.Parallel(4, func(worker int) {
+		random := rand.New(rand.NewPCG(uint64(worker), 0))
+		span := 10 * time.Millisecond // it follows the machine's speed
+		for kills.Load() < 300 && !t.Failed() {
+			p := d.Command("stateup", "apply", "s.json", add).Begin()
+			time.AfterFunc(time.Duration(random.Int64N(int64(span))), func() { _ = p.Process.Kill() })
+			if result := p.Finish(); result.Status == -1 {
+				kills.Add(1)
+				span += span / 10
+			} else {
+				result.Exits(0)
+				commits.Add(1)
+				span -= span / 10
+			}
+		}
+	})
+	logAgrees(d, "s.json")
+	d.Stateup("if.ge", "s.json", "n", fmt.Sprint(max(1, commits.Load()))).Exits(0)
 }
 
 func TestFullDiskWhileRecording(t *testing.T) {
