@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -129,12 +128,6 @@ func TestLeaseFromAClockThatWasSetBackLapses(t *testing.T) {
 	if outcome, err := open(t, server.URL()).Update(t.Context(), 0, storetest.Increment); outcome != store.Written {
 		t.Errorf("the outcome is %v, and the error %v", outcome, err)
 	}
-}
-
-// logSize is the length of the server's append-only file.
-func logSize(server *testkit.Server) int {
-	_, rest, _ := strings.Cut(server.DoAll("INFO", "persistence")[0], "aof_current_size:")
-	return testkit.Must(strconv.Atoi(strings.Fields(rest)[0]))
 }
 
 func TestQueueIsNeitherSyncedNorReplicated(t *testing.T) {

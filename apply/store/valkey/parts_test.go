@@ -157,6 +157,9 @@ func TestSnapshotIsCopiedOnTheServer(t *testing.T) {
 	if sent := proxy.Uploaded.Load(); sent > 2000 {
 		t.Errorf("%d bytes were sent", sent)
 	}
+	if kept := figure(server, "used_memory_vm_eval"); kept > len(large) {
+		t.Errorf("the script has left %d bytes in the server's memory", kept)
+	}
 	testkit.Check(t, open(t, server.URL()).View(t.Context(), func(version store.Version) error {
 		got, err := version.Record.Read(snapshot, 0, 1<<62)
 		if !bytes.Equal(got, next) {

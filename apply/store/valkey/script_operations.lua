@@ -147,6 +147,11 @@ function operations.sweep()
 end
 
 local succeeded, result = pcall(operations[ARGV[1]], unpack(ARGV, 2))
+-- Or the server would keep several copies of a large state, which maxmemory does not count.
+if old and #old > 4000000 then
+  old, planned = nil, nil
+  pcall(collectgarbage)
+end
 if succeeded then return result end
 if isWritten then return {'written'} end
 return {'refused', type(result) == 'table' and result.err or tostring(result)}

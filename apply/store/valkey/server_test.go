@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -65,6 +66,15 @@ func mustDelete(t *testing.T, state store.State) {
 		t.Errorf("the deletion's outcome is %v, and the error %v", outcome, err)
 	}
 }
+
+// figure returns one number from the server's INFO.
+func figure(server *testkit.Server, name string) int {
+	_, rest, _ := strings.Cut(server.DoAll("INFO")[0], "\n"+name+":")
+	return testkit.Must(strconv.Atoi(strings.Fields(rest)[0]))
+}
+
+// logSize is the length of the server's append-only file.
+func logSize(server *testkit.Server) int { return figure(server, "aof_current_size") }
 
 // The rules that the manual of version 0.1.0 gave.
 const rulesOfVersion010 = "~stateup:* +hmget +hget +hset +hdel +eval +time +scan +cluster +ping"
