@@ -18,7 +18,7 @@ type Handle struct {
 	// LockTimeout is how long to wait for other writers; 0 tries once.
 	LockTimeout time.Duration
 	// KeepOpen keeps the state open from one Commit to the next, so that it is
-	// read again only if somebody else has written it. That costs a copy of it.
+	// seldom checked again unless somebody else has written it. That costs a copy of it.
 	KeepOpen bool
 
 	stored store.State

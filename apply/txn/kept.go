@@ -8,12 +8,14 @@ import (
 	"github.com/stateup/stateup/apply/store"
 )
 
-// An open state keeps alive the text of what was applied to it. So that memory
-// does not grow with time, it is read afresh once that text outweighs it.
+// What is applied to an open state stays in memory, and is written out anew at
+// every commit, so each costs a little more than the last. Once that adds up to
+// about the cost of opening the state, it is opened afresh.
 const (
-	minWeightLimit = 4 << 20
-	// commitWeight stands for what a commit leaves behind besides its documents.
-	commitWeight = 4 << 10
+	// Writing out a byte of a document again costs as much as opening this many of the state.
+	rewriteCost = 10
+	// Below this size, a state costs next to nothing either way.
+	minOpenCost = 1 << 20
 )
 
 // openState is a state that is open, and what the store held for it.
@@ -22,8 +24,9 @@ type openState struct {
 	// text is the stored version, and revision is the state's when it was the same.
 	text     apply.Text
 	revision int
-	// weight is the size of what has been applied since it was read.
-	weight int
+	// applied is the size of the documents since it was opened, and rewritten is
+	// that size summed over its commits.
+	applied, rewritten int
 }
 
 // openLocked returns the stored version, open at this moment. Under KeepOpen
@@ -48,7 +51,7 @@ func (h *Handle) openLocked(old store.Version) (openState, error) {
 // isCurrent compares bytes, for no time or file number tells exactly whether
 // somebody else has written.
 func (o openState) isCurrent(stored store.Version, now time.Time) bool {
-	if o.state == nil || !stored.Exists || o.weight > max(minWeightLimit, len(stored.Bytes)) {
+	if o.state == nil || !stored.Exists || o.rewritten > max(minOpenCost, len(stored.Bytes))/rewriteCost {
 		return false
 	}
 	if now.Before(o.state.Now()) { // the clock was set back, and deadlines must be judged anew
@@ -70,6 +73,7 @@ func (o openState) after(r *run, write store.Write) openState {
 	if o.revision != o.state.Revision() {
 		return openState{}
 	}
-	o.weight += r.weight + commitWeight
+	o.applied += r.size
+	o.rewritten += o.applied
 	return o
 }

@@ -50,7 +50,7 @@ func TestKeptStateLetsGoOfOldDocuments(t *testing.T) {
 	_, state := start(t, "{}")
 	state.KeepOpen = true
 	reads := countReads(state)
-	large := parse(`{"n":{"$int.add":1` + strings.Repeat(" ", 3<<20) + `}}`)
+	large := parse(`{"n":{"$int.add":1` + strings.Repeat(" ", 40<<10) + `}}`)
 	for range 3 {
 		testkit.Must(state.Commit(t.Context(), txn.Request{Documents: large}))
 	}

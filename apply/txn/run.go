@@ -24,8 +24,8 @@ type run struct {
 	// storedRevision is the state's revision while it is what the store holds.
 	storedRevision int
 
-	seen   int // documents so far, failed ones too
-	weight int // their size
+	seen int // documents so far, failed ones too
+	size int // of their text
 }
 
 func newRun(source *Source, request Request, state *apply.State, text []byte, result *Result) *run {
@@ -165,7 +165,7 @@ func (r *run) apply(documents []apply.Document, onWarning func(apply.Warning), o
 	})
 	r.seen += len(documents)
 	for i := range documents {
-		r.weight += documents[i].Size()
+		r.size += documents[i].Size()
 	}
 	if err == nil && r.request.Strict && first != nil {
 		err = &StrictError{*first}
