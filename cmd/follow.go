@@ -20,6 +20,7 @@ type follower struct {
 	// totals counts the documents of all commits.
 	totals    txn.Result
 	stateSize int
+	headroom  []byte
 	// awaited is how many lines are likely to come at once, now that the last commit
 	// has been answered, and patience is how long they are worth waiting for.
 	awaited  int
@@ -34,7 +35,7 @@ func newFollower(c *commit) *follower {
 	c.openTarget().KeepOpen = true
 	c.request.Grouping = txn.UntilFailure
 	c.receipt = func(result txn.Result) string { return lastLineCommitted(result.LastSource, result.LastLine) }
-	return &follower{commit: c, signals: c.guard.DeferFirst()}
+	return &follower{commit: c, signals: c.guard.DeferFirst(), headroom: newHeadroom()}
 }
 
 func lastLineCommitted(source string, line int) string {

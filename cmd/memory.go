@@ -11,7 +11,7 @@ import (
 // that it returns brings back Go's usual pace, for a call that runs for days.
 // Whoever sets GOGC or GOMEMLIMIT gets just what they say.
 func collectLate() (collectAsUsual func()) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+	if userPacesCollector() {
 		return func() {}
 	}
 	const untilFirst = 1200 // percent; Go starts from 4 MB at 100
@@ -19,4 +19,16 @@ func collectLate() (collectAsUsual func()) {
 	collectAsUsual = func() { debug.SetGCPercent(usual) }
 	runtime.AddCleanup(new(*byte), func(restore func()) { restore() }, collectAsUsual)
 	return collectAsUsual
+}
+
+func userPacesCollector() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
+
+// newHeadroom returns memory to keep and never touch. The collector takes it for
+// live, and so runs less often. It is for a call that commits again and again:
+// each commit drops a copy of the state, and a small heap would be collected each time.
+func newHeadroom() []byte {
+	if userPacesCollector() {
+		return nil
+	}
+	return make([]byte, 16<<20)
 }
