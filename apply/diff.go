@@ -26,7 +26,7 @@ func (s *State) diffSide() diff.Side {
 
 // DiffValue returns what turns the value at path into another, and leaves
 // deadlines alone. Unless exact, a number that was only respelled, or rounded to
-// a double, is no difference.
+// a double, is no difference; nor is null for a NaN inside the value.
 func (s *State) DiffValue(path Path, to Value, exact bool) (Difference, error) {
 	from := diff.Side{Value: s.node(path).Value()}
 	return diff.Compare(from, diff.Side{Value: engine.Unwrap(to)}, diff.Options{At: path, Exact: exact})

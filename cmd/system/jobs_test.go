@@ -53,10 +53,11 @@ func TestPipeRacesWithApply(t *testing.T) {
 func TestPipeKeepsWhatJqRespells(t *testing.T) {
 	testkit.NeedPrograms(t, "jq")
 	d := start(t)
-	const rest = `, "id": 12345678901234567891, "f": [1.0, 1e2, 0.10], "s": "\u00e9\/"}`
+	const rest = `, "id": 12345678901234567891, "f": [1.0, 1e2, 0.10, NaN, -Infinity], "nan": NaN, "s": "\u00e9\/"}`
 	d.Write("s.json", `{"n": 0`+rest)
 	d.Stateup("pipe", "s.json", "--", "jq", "-S", ".n += 1").Exits(0)
 	settled(d, `{"n": 1`+rest)
+	d.Stateup("pipe", "s.json", "nan", "--print", "nan", "--", "echo", "null").Prints("null")
 }
 
 func TestPipeDoesNotRunItsCommandTwice(t *testing.T) {

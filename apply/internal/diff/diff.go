@@ -60,7 +60,7 @@ type edit struct {
 
 // Compare returns how from differs from to.
 func Compare(from, to Side, options Options) (Difference, error) {
-	d := differ{path: options.At.Clone(), exact: options.Exact, wholeValues: options.WholeValues}
+	d := differ{startDepth: len(options.At), path: options.At.Clone(), exact: options.Exact, wholeValues: options.WholeValues}
 	d.rootIsObject = len(options.At) > 0 || from.Value.Is(tree.Object)
 	d.compare(place{from.Value, deadlineTreeOf(from.Deadlines)}, place{to.Value, deadlineTreeOf(to.Deadlines)})
 	for _, e := range d.edits {
@@ -120,6 +120,8 @@ func (t *deadlineTree) own() time.Time {
 func (t *deadlineTree) hasBelow() bool { return t != nil && len(t.members) > 0 }
 
 type differ struct {
+	// startDepth is that of the value asked about, which is never merely passed on.
+	startDepth int
 	Difference
 	path        keypath.Path
 	exact       bool
@@ -162,6 +164,9 @@ func (d *differ) compare(before, after place) {
 func (d *differ) equal(a, b tree.Value) bool {
 	if d.exact {
 		return tree.Identical(a, b)
+	}
+	if a.Is(tree.Number) && b.Is(tree.Null) { // which is how jq and JavaScript print NaN
+		return a.Number().IsNaN() && len(d.path) > d.startDepth
 	}
 	return tree.Equal(a, b) || a.Is(tree.Number) && b.Is(tree.Number) && isRounded(a.Number(), b.Number())
 }
