@@ -19,11 +19,11 @@ func lossy(t *testing.T, server *testkit.Server, drop func() bool) (url string) 
 		if command.Operation() != "commit" {
 			return testkit.Fault{}
 		}
-		return testkit.Fault{Reply: func(real string) string {
+		return testkit.Fault{Reply: func(answer string) string {
 			if drop() {
 				return ""
 			}
-			return real
+			return answer
 		}}
 	}}
 	return proxy.Start(t, server)
