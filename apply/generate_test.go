@@ -79,6 +79,8 @@ func genArgument(t *rapid.T, row apply.Command, depth int) string {
 		return genUpdate(t, depth-1)
 	case strings.Contains(argument, "seconds"):
 		return pick(t, "60", `"1h"`, "0", "null")
+	case strings.Contains(argument, "records"):
+		return `{"by":"a","records":[` + several(t, 3, func() string { return `{"a":` + genScalar(t) + `,"b":` + genValue(t, 1, genKey) + "}" }) + "]}"
 	case strings.Contains(argument, "old"):
 		return "[" + genKey(t) + "," + genKey(t) + "]"
 	case strings.Contains(argument, "index"):
