@@ -81,8 +81,8 @@ func (r *run) setDeadline(at time.Time, arg argument) {
 		r.removeTarget(arg.member)
 		return
 	}
-	previous := r.at.deadline()
-	r.at.deadlines.Set(r.at.target(), at)
+	r.at.resolveDeadlines()
+	previous := r.at.deadlines.Set(r.at.target(), at)
 	if !at.Equal(previous) && r.wantsExplanation() {
 		r.addChange(arg.member, Change{Kind: DeadlineChanged, Old: ShowDeadline(previous), New: ShowDeadline(at)})
 	}

@@ -64,7 +64,7 @@ func (r *run) runOperation(op operation) error {
 	case "replace":
 		return r.write(op, r.at.tree.New(op.Value))
 	case "copy":
-		clone := r.at.target().Clone()
+		clone := r.at.tree.New(r.at.target().Value())
 		err := r.add(op, clone)
 		r.at.budget.charge(clone.Value().Size()) // once it is in the state, where it will be measured
 		return err

@@ -80,18 +80,21 @@ func (d *Deadlines) TakeExpired() []Expired {
 
 // Of returns a resolved member's own deadline, or the zero time.
 func (d *Deadlines) Of(n *tree.Node) time.Time {
-	if found := d.byNode[n]; found != nil {
+	if found := d.find(n); found != nil {
 		return found.at
 	}
 	return time.Time{}
 }
 
-// Set gives a resolved member a deadline, or clears it for the zero time.
-func (d *Deadlines) Set(n *tree.Node, at time.Time) {
-	found := d.byNode[n]
+// Set gives a resolved member a deadline, or clears it for the zero time. It returns the one before.
+func (d *Deadlines) Set(n *tree.Node, at time.Time) (previous time.Time) {
+	found := d.find(n)
+	if found != nil {
+		previous = found.at
+	}
 	switch {
-	case at.Equal(d.Of(n)):
-		return
+	case at.Equal(previous):
+		return previous
 	case found == nil:
 		d.add(&deadline{node: n, at: at})
 	case at.IsZero():
@@ -102,6 +105,14 @@ func (d *Deadlines) Set(n *tree.Node, at time.Time) {
 		d.schedule(found)
 	}
 	d.changes++
+	return previous
+}
+
+func (d *Deadlines) find(n *tree.Node) *deadline {
+	if n == nil || !n.IsPinned() { // which spares a cache miss
+		return nil
+	}
+	return d.byNode[n]
 }
 
 func (d *Deadlines) add(added *deadline) {
@@ -125,14 +136,14 @@ func (d *Deadlines) schedule(due *deadline) {
 func (d *Deadlines) All(yield func(keypath.Path, time.Time) bool) {
 	d.Resolve(nil)
 	for _, each := range d.resolved {
-		if path, ok := d.pathTo(each.node); ok && !yield(path, each.at) {
+		if path, ok := d.appendPathTo(nil, each.node); ok && !yield(path, each.at) {
 			return
 		}
 	}
 }
 
-// pathTo returns where n is, if it is still a member that is reached through objects only.
-func (d *Deadlines) pathTo(n *tree.Node) (path keypath.Path, ok bool) {
+// appendPathTo fills an empty path with where n is, if that is still a member reached through objects only.
+func (d *Deadlines) appendPathTo(path keypath.Path, n *tree.Node) (_ keypath.Path, ok bool) {
 	for ; n != d.tree.Root(); n = n.Parent() {
 		if n == nil || !n.Parent().Is(tree.Object) {
 			return nil, false
@@ -163,7 +174,7 @@ func (d *Deadlines) Advance(now time.Time) {
 		}
 		heap.Pop(d.queue)
 		node := first.deadline.node
-		if path, ok := d.pathTo(node); ok && first.at.Equal(first.deadline.at) {
+		if path, ok := d.appendPathTo(nil, node); ok && first.at.Equal(first.deadline.at) {
 			d.expire(path, node)
 		}
 	}

@@ -180,6 +180,7 @@ func (d *Deadlines) advanceUnresolved(now time.Time) {
 
 func pointerTo(path keypath.Path) string {
 	var pointer strings.Builder
+	pointer.Grow(24) // for most
 	for _, key := range path {
 		pointer.WriteByte('/')
 		pointer.WriteString(keypath.EscapePointerKey(key))

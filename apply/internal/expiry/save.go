@@ -3,7 +3,9 @@ package expiry
 import (
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/stateup/stateup/apply/internal/keypath"
 	"github.com/stateup/stateup/apply/internal/limit"
 	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/internal/tree"
@@ -56,11 +58,14 @@ func (d *Deadlines) pointersFit() bool {
 // dropOldEntries forgets the deadlines whose members are gone. For each of the
 // others it returns the pointer, or "" if its entry has that already.
 func (d *Deadlines) dropOldEntries(expires *tree.Node) (newPointers []string) {
+	var path keypath.Path
+	newPointers = make([]string, 0, len(d.resolved))
 	d.resolved = slices.DeleteFunc(d.resolved, func(each *deadline) bool {
 		if each.entry != nil && each.entry.Parent() != expires { // the whole state was replaced
 			each.entry = nil
 		}
-		path, isThere := d.pathTo(each.node)
+		var isThere bool
+		path, isThere = d.appendPathTo(path[:0], each.node)
 		if !isThere {
 			delete(d.byNode, each.node)
 			if each.entry != nil {
@@ -83,10 +88,19 @@ func (d *Deadlines) dropOldEntries(expires *tree.Node) (newPointers []string) {
 }
 
 func (d *Deadlines) writeEntries(expires *tree.Node, newPointers []string) {
+	// One batch gives many members the same deadline.
+	var last time.Time
+	var lastQuoted tree.Value
+	quote := func(at time.Time) tree.Value {
+		if !at.Equal(last) {
+			last, lastQuoted = at, tree.Literal(Quote(at))
+		}
+		return lastQuoted
+	}
 	for i, each := range d.resolved {
 		switch {
 		case each.entry == nil:
-			each.entry = d.tree.New(tree.Literal(Quote(each.at)))
+			each.entry = d.tree.New(quote(each.at))
 			expires.Add(newPointers[i], "", each.entry)
 			each.changed = false
 		case newPointers[i] != "":
@@ -94,7 +108,7 @@ func (d *Deadlines) writeEntries(expires *tree.Node, newPointers []string) {
 		}
 		newPointers[i] = ""
 		if each.changed {
-			each.entry.Set(tree.Literal(Quote(each.at)))
+			each.entry.Set(quote(each.at))
 			each.changed = false
 		}
 	}

@@ -36,7 +36,7 @@ var units = [...]struct {
 func ParseSeconds(text string) (seconds float64, ok bool) {
 	text, negative := strings.CutPrefix(text, "-")
 	for more := true; more; more = text != "" {
-		rest := strings.TrimLeft(text, "0123456789.")
+		rest := strings.TrimLeftFunc(text, func(r rune) bool { return r == '.' || '0' <= r && r <= '9' })
 		amount, err := strconv.ParseFloat(text[:len(text)-len(rest)], 64)
 		unit := 0
 		for unit < len(units) && !strings.HasPrefix(rest, units[unit].name) {

@@ -7,13 +7,10 @@ import "slices"
 // until it is refused.
 const flattenBelow = 256 << 10
 
-// Clone returns a copy of n's visible value that is in no container.
-func (n *Node) Clone() *Node {
+// clone returns a copy of an edited container's visible value.
+func (n *Node) clone() *Node {
 	t := n.block.owner.tree
 	c := n.opened()
-	if _, isText := n.currentText(); isText || c == nil {
-		return t.New(n.Value())
-	}
 	if c.derived == nil || c.derived.flatText == "" {
 		if n.Value().sizeUpTo(flattenBelow) > flattenBelow {
 			return n.cloneSharingText()

@@ -155,6 +155,10 @@ func (n *Node) AppendString(more Value) {
 
 // Set replaces n's value.
 func (n *Node) Set(value Value) {
+	if value.isEditedContainer() {
+		n.Take(value.node.clone())
+		return
+	}
 	var from Node
 	from.setText(value.JSON())
 	n.Take(&from)
@@ -228,6 +232,9 @@ func (n *Node) Pin() {
 		n.flags |= pinned
 	}
 }
+
+// IsPinned reports whether n, or something below it, has been pinned.
+func (n *Node) IsPinned() bool { return n.has(pinned) }
 
 // Key returns the decoded key of an object's member.
 func (n *Node) Key() string { return decodeKey(quotedKey(n.head()), n.has(escapedKey)) }

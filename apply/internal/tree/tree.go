@@ -131,8 +131,12 @@ func (t *Tree) HasComments() bool {
 	}
 }
 
-// New returns a node that is in no container yet.
+// New returns a node that is in no container yet, with a copy of the value. That
+// may be a view of this tree; a large one is not written out to be copied.
 func (t *Tree) New(value Value) *Node {
+	if value.isEditedContainer() {
+		return value.node.clone()
+	}
 	n := t.memory.newNode()
 	n.block = &t.outside.first
 	n.flags = foreign

@@ -88,6 +88,14 @@ func (v Value) currentText() (text string, ok bool) {
 	return v.text, v.text != ""
 }
 
+func (v Value) isEditedContainer() bool {
+	if v.node == nil {
+		return false
+	}
+	_, isText := v.node.currentText()
+	return !isText && v.node.Is(Container)
+}
+
 // JSON returns the value's text, with any white space. It may alias the tree's.
 func (v Value) JSON() string {
 	if text, ok := v.currentText(); ok {
@@ -119,7 +127,8 @@ func (v Value) Child(key string) Value {
 		return Value{}
 	}
 	found := ""
-	for w := walk(v.text); w.next(); {
+	w := walk(v.text)
+	for w.next() {
 		if w.key() == key {
 			found = w.valueText()
 		}
@@ -144,7 +153,8 @@ func (v Value) At(i int) Value {
 	if i < 0 {
 		i += v.Len()
 	}
-	for w := walk(v.text); w.next(); i-- {
+	w := walk(v.text)
+	for ; w.next(); i-- {
 		if i == 0 {
 			return w.value()
 		}
@@ -176,7 +186,8 @@ func (v Value) Members(yield func(key string, value Value) bool) {
 func (v Value) smallObjectMembers(yield func(key string, value Value) bool) {
 	type field struct{ key, value string }
 	fields := make([]field, 0, smallObject)
-	for w := walk(v.text); w.next(); {
+	w := walk(v.text)
+	for w.next() {
 		key := w.key()
 		// Repeated keys, and too many to compare in pairs, need a container's care.
 		if len(fields) == smallObject || slices.ContainsFunc(fields, func(f field) bool { return f.key == key }) {
