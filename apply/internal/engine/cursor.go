@@ -33,7 +33,7 @@ type cursor struct {
 type step struct {
 	node  *tree.Node // nil while the place is missing
 	key   string
-	index int // in a list, from its start; otherwise notInList
+	index int // in a list, from its start or tree.AskForIndex; otherwise notInList
 	// named is the member of the document whose key led here, if one did.
 	named update.Member
 }
@@ -64,6 +64,14 @@ func (c *cursor) push(node *tree.Node, key string, index int) *step {
 
 func (s step) isElement() bool { return s.index >= 0 }
 
+// position returns an element's index.
+func (s step) position() int {
+	if s.index == tree.AskForIndex {
+		return s.node.Index()
+	}
+	return s.index
+}
+
 func (s step) isNamed() bool { return s.named != update.Member{} }
 
 func (c *cursor) insideList() bool { return slices.ContainsFunc(c.steps, step.isElement) }
@@ -73,7 +81,7 @@ func (c *cursor) path() keypath.Path {
 	path := make(keypath.Path, c.depth())
 	for i, s := range c.steps[1:] {
 		if s.isElement() {
-			path[i] = strconv.Itoa(s.index)
+			path[i] = strconv.Itoa(s.position())
 		} else {
 			path[i] = strings.Clone(s.key)
 		}
@@ -82,7 +90,8 @@ func (c *cursor) path() keypath.Path {
 }
 
 // enter makes the place that key names the target, until leave. It fails if
-// nothing could be written there, and the place then counts as missing.
+// nothing could be written there; the place then counts as missing, and must
+// still be left. named is the document's member that has the key, or the zero Member.
 func (c *cursor) enter(key string, named update.Member) error {
 	parent := c.target()
 	if parent.Is(tree.Object) {
@@ -145,8 +154,10 @@ func (c *cursor) deadline() time.Time {
 	return c.deadlines.Of(c.target())
 }
 
-// put writes a value at the target, and creates any missing parents.
+// put writes a copy of a value, less any comments, at the target, and creates any
+// missing parents. The target keeps its own deadline, and those below it end.
 func (c *cursor) put(value tree.Value) error {
+	size := value.Size() // first, for value may be part of the target
 	if target := c.target(); target == nil {
 		c.attach(c.tree.New(value))
 	} else {
@@ -155,7 +166,7 @@ func (c *cursor) put(value tree.Value) error {
 		}
 		target.Set(value)
 	}
-	c.budget.charge(value.Size())
+	c.budget.charge(size)
 	return nil
 }
 

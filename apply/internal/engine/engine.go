@@ -9,7 +9,8 @@
 //     first, and writes last.
 //   - A member is created, replaced or removed only through the cursor, which
 //     looks after deadlines, the reserved key and the size limit. A command may
-//     change a scalar, or what is in a list, on its target directly.
+//     change a scalar, or what is in a list, on its target directly. One whose
+//     target is an object may also remove and rename members of that.
 //   - A command keeps no node or value after it returns.
 //   - Warnings, changes and errors alias neither the state nor the documents.
 //   - Applying documents together gives what applying them one by one does.
@@ -45,6 +46,7 @@ type Options struct {
 type Engine struct {
 	at      cursor
 	heights tree.Heights
+	ahead   lookahead
 	run     run // kept here, so that a call for one document allocates nothing
 }
 
@@ -74,14 +76,17 @@ type run struct {
 func (e *Engine) Continue(report *Report, documents []update.Document, now time.Time, options Options) error {
 	r := &e.run
 	*r = run{at: &e.at, heights: e.heights, options: options, time: now, explaining: options.Explain, report: *report}
-	err := r.applyAll(documents)
+	err := r.applyAll(documents, &e.ahead)
 	*report = r.report
 	return err
 }
 
-func (r *run) applyAll(documents []update.Document) error {
+func (r *run) applyAll(documents []update.Document, ahead *lookahead) error {
 	r.explainExpired()
 	for i := range documents {
+		if i%windowSize == 0 && i+windowSize <= len(documents) {
+			ahead.warm(r.at.tree.Root(), documents[i:i+windowSize])
+		}
 		r.document, r.label = &documents[i], nil
 		applied := r.applyDocument(update.Root(r.document))
 		switch {

@@ -186,7 +186,7 @@ func (s step) isCalled(key string, parent *tree.Node) bool {
 		return false
 	}
 	index := number.Parse(key).Index()
-	return index == s.index || index+parent.Len() == s.index
+	return index == s.position() || index+parent.Len() == s.position()
 }
 
 // explainSkip reports a condition that was not true, if its document names the path asked about.

@@ -131,6 +131,9 @@ func (r *run) removeTarget(member update.Member) {
 func (r *run) applyToEach(object update.Member) {
 	query, _ := equalities(object)
 	r.at.target().Visit(query, func(member *tree.Node, index int) bool {
+		if r.explaining && index == tree.AskForIndex { // it may be gone when it is told of
+			index = member.Index()
+		}
 		r.at.enterMember(member, index)
 		if r.check(object, false) == met {
 			r.update(object)
@@ -143,7 +146,7 @@ func (r *run) applyToEach(object update.Member) {
 func (r *run) mergeInto(element *tree.Node, data tree.Value, arg argument) {
 	wasExplaining := r.explaining
 	r.explaining = false
-	r.at.enterMember(element, element.Index())
+	r.at.enterMember(element, tree.AskForIndex)
 	r.mergeData(update.Data(data, arg.member))
 	r.at.leave()
 	r.explaining = wasExplaining

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stateup/stateup/apply/internal/syntax"
@@ -32,8 +33,10 @@ func (b *block) load() []*Node {
 		return b.nodes
 	}
 	memory := &b.owner.tree.memory
-	nodes := slices.Grow(b.nodes[:0], b.size())
-	for w := b.walk(); w.next(); {
+	const usualRecord = 6 // for an object that has not been counted
+	nodes := slices.Grow(b.nodes[:0], cmp.Or(b.size(), usualRecord))
+	w := b.walk()
+	for w.next() {
 		n := memory.newNode()
 		n.block = b
 		n.setText(w.valueText())

@@ -72,11 +72,12 @@ func (t *Tree) openSmall(text string) *container {
 	}
 	b := c.addBlock()
 	b.text = syntax.AsBytes(members)
-	w := b.walk()
-	c.firstEnd = uint32(len("[") + w.skip(1))
 	if c.isObject { // some key is about to be looked for
-		b.load()
+		first := b.load()[0]
+		c.firstEnd = uint32(len("{") + len(first.head()) + first.Value().Size())
 	} else {
+		w := b.walk()
+		c.firstEnd = uint32(len("[") + w.skip(1))
 		b.count = int32(1 + w.count())
 	}
 	c.count = b.count

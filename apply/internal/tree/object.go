@@ -2,7 +2,6 @@ package tree
 
 import (
 	"hash/maphash"
-	"slices"
 	"strings"
 
 	"github.com/stateup/stateup/apply/internal/syntax"
@@ -29,10 +28,11 @@ func (c *container) searchKey(key string) *Node {
 		c.indexKeys()
 		return c.keys.get(key)
 	}
-	for _, b := range slices.Backward(c.blocks) {
-		for _, member := range slices.Backward(b.nodesIfItMayHave(key)) {
-			if member.hasKey(key) {
-				return member
+	for place := len(c.blocks) - 1; place >= 0; place-- {
+		members := c.blocks[place].nodesIfItMayHave(key)
+		for i := len(members) - 1; i >= 0; i-- {
+			if members[i].hasKey(key) {
+				return members[i]
 			}
 		}
 	}
@@ -51,7 +51,8 @@ func (b *block) nodesIfItMayHave(key string) []*Node {
 		return nil
 	}
 	c.chargeSearch(costToWalkMember * b.size())
-	for w := b.walk(); w.next(); {
+	w := b.walk()
+	for w.next() {
 		if w.key() == key {
 			return b.load()
 		}

@@ -42,7 +42,8 @@ func (q Query) firstIn(b *block) (offset, cost int) {
 			return -1, cost
 		}
 	}
-	for w := b.walk(); w.next(); offset++ {
+	w := b.walk()
+	for ; w.next(); offset++ {
 		cost += costToWalkMember + costToCompareValue
 		if q.picks(w.value()) {
 			return offset, cost

@@ -73,6 +73,9 @@ type writer struct {
 	output
 	tree                 *Tree // set if the text's own layout is being kept
 	sortKeys, showHidden bool
+	// spacings has one for each container being kept, up to depth. They are used again.
+	spacings []*lazySpacing
+	depth    int
 }
 
 // keep writes n as it was read, with its changes laid out to match.
@@ -99,11 +102,12 @@ func (w *writer) keepText(n *Node, style *Style) {
 	case c.count == 0 || isEmptyContainer(c.text):
 		w.layOut(n.Value(), style, 0)
 	default:
-		spaces := c.spacing(*style)
+		spaces := w.enter(c, style)
 		w.write(c.text[:1])
 		for i, b := range c.blocks {
-			w.keepMembers(b, &spaces, i == 0)
+			w.keepMembers(b, spaces, i == 0)
 		}
+		w.depth--
 		w.write(string(c.closingGap()))
 		w.write(c.text[len(c.text)-1:])
 	}
@@ -130,39 +134,81 @@ func isFlat(v Value) bool {
 	return true
 }
 
-// keepMembers writes a block's members, each after its gap.
-func (w *writer) keepMembers(b *block, spaces *spacing, isFirst bool) {
-	// separate writes the gap before a member, and returns the rest of its text.
-	separate := func(text string) string {
-		own := gapAt(text)
-		switch {
-		case isFirst:
-			w.write(string(b.owner.openingGap()))
-		case strings.IndexByte(string(own), ',') >= 0:
-			w.write(string(own))
-		default:
-			w.writeNew(string(spaces.separator))
-		}
-		isFirst = false
-		return text[len(own):]
+// lazySpacing works a container's spacing out when it is first needed, which for
+// a record whose numbers changed is never.
+type lazySpacing struct {
+	container *container
+	outer     *Style // nil once known is set
+	known     spacing
+}
+
+func (w *writer) enter(c *container, outer *Style) *lazySpacing {
+	if w.depth == len(w.spacings) {
+		w.spacings = append(w.spacings, new(lazySpacing))
 	}
+	spaces := w.spacings[w.depth]
+	spaces.container, spaces.outer = c, outer
+	w.depth++
+	return spaces
+}
+
+func (l *lazySpacing) get() *spacing {
+	if l.outer != nil {
+		l.known = l.container.spacing(*l.outer)
+		l.outer = nil
+	}
+	return &l.known
+}
+
+// keepMembers writes a block's members, each after its gap.
+func (w *writer) keepMembers(b *block, spaces *lazySpacing, isFirst bool) {
 	if b.appended {
-		for members := b.walk(); members.next() && !w.full(); {
-			separate("")
-			w.layOut(Value{text: members.valueText()}, &spaces.members, 0)
+		members := b.walk()
+		for ; members.next() && !w.full(); isFirst = false {
+			w.keepHead("", spaces, isFirst)
+			w.layOut(Value{text: members.valueText()}, &spaces.get().members, 0)
 		}
 	} else if !b.loaded() {
-		w.write(separate(syntax.AsString(b.text)))
+		w.keepHead(syntax.AsString(b.text), spaces, isFirst)
 	}
-	for _, member := range b.nodes {
+	if len(b.nodes) > smallObject {
+		b.warm()
+	}
+	for i, member := range b.nodes {
 		if w.full() {
 			return
 		}
-		label := separate(member.head())
-		w.write(label)
-		if strings.HasSuffix(label, `"`) { // a new member has no colon yet
-			w.writeNew(spaces.members.colon)
+		head := member.head()
+		w.keepHead(head, spaces, isFirst && i == 0)
+		if strings.HasSuffix(head, `"`) { // a new member has no colon yet
+			w.writeNew(spaces.get().members.colon)
 		}
-		w.keep(member, &spaces.members)
+		switch {
+		case member.Is(Container):
+			w.keep(member, &spaces.get().members)
+		case member.form == asText:
+			text, _ := member.currentText()
+			w.write(text)
+		default:
+			w.layOut(Value{node: member}, &Compact, 0)
+		}
 	}
+}
+
+// keepHead writes text that starts at a member's gap, with the gap that fits its place now.
+func (w *writer) keepHead(text string, spaces *lazySpacing, isFirst bool) {
+	if !isFirst && strings.HasPrefix(text, ",") { // nearly always
+		w.write(text)
+		return
+	}
+	own := gapAt(text)
+	switch {
+	case isFirst:
+		w.write(string(spaces.container.openingGap()))
+	case own != "" && own.hasComma():
+		w.write(string(own))
+	default:
+		w.writeNew(string(spaces.get().separator))
+	}
+	w.write(text[len(own):])
 }

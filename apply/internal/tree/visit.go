@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"math"
 	"slices"
 )
 
@@ -9,8 +10,12 @@ import (
 // their text is not copied again at every level.
 const maxFoldedSize = 256 << 10
 
+// AskForIndex stands for an index that [Node.Index] gives, while the member is there.
+const AskForIndex = math.MaxInt32
+
 // Visit calls visit for each member that q picks, in order, until it returns
-// false. index is where the member stood before the first call.
+// false. index is where the member stood before the first call, or
+// AskForIndex if it is the only one, and finding that out would be the main cost.
 //
 // visit may change or remove its own member, and no other. Once the tree has
 // many nodes, Visit turns the blocks that it loaded back into text, so no node
@@ -34,6 +39,10 @@ func (n *Node) Visit(q Query, visit func(member *Node, index int) bool) {
 }
 
 func (c *container) visitNodes(nodes []*Node, visit func(member *Node, index int) bool) {
+	if len(nodes) == 1 {
+		visit(nodes[0], AskForIndex)
+		return
+	}
 	type placed struct {
 		member *Node
 		index  int
@@ -56,7 +65,7 @@ func (c *container) visitBlocks(q Query, visit func(member *Node, index int) boo
 	c.visits = min(c.visits+1, maxDoublings)
 
 	start, cost := 0, 0
-	var spaces *spacing
+	var spaces *lazySpacing
 	for place, more := 0, true; more && place < len(c.blocks); {
 		b := c.blocks[place]
 		size := b.size()
@@ -88,6 +97,9 @@ func (c *container) visitBlocks(q Query, visit func(member *Node, index int) boo
 
 // visit goes through b from offset. start is the index of b's first member.
 func (b *block) visit(q Query, offset, start int, visit func(member *Node, index int) bool) (more bool) {
+	if b.loaded() {
+		b.warm()
+	}
 	b.load()
 	for index := start + offset; offset < len(b.nodes); index++ {
 		member := b.nodes[offset]
@@ -113,9 +125,9 @@ func (b *block) hasPinned() bool {
 
 // fold turns b back into the text that rendering would make of it. spaces is
 // the spacing of b's container, or nil; fold returns it for the next block.
-func (b *block) fold(spaces *spacing) *spacing {
+func (b *block) fold(spaces *lazySpacing) *lazySpacing {
 	if spaces == nil {
-		spaces = new(b.owner.spacingInPlace())
+		spaces = &lazySpacing{container: b.owner, known: b.owner.spacingInPlace()}
 	}
 	t := b.owner.tree
 	w := writer{output: output{limit: maxFoldedSize, buffer: t.memory.foldBuffer[:0]}, tree: t}

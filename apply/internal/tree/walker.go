@@ -3,6 +3,7 @@ package tree
 import "github.com/stateup/stateup/apply/internal/syntax"
 
 // walker steps through checked text that is a run of members.
+// Declare one before its loop: a for clause would copy it at each step.
 type walker struct {
 	text     string
 	isObject bool

@@ -58,7 +58,10 @@ func (d Document) Start() (source string, line int) { return d.source, d.line }
 
 // End returns the document's source, and the line on which it ends.
 func (d Document) End() (source string, line int) {
-	return d.source, new(LineCounter).lineAt(&d, len(d.text))
+	if d.isForRecord {
+		return d.source, d.line
+	}
+	return d.source, d.line + strings.Count(d.text, "\n")
 }
 
 // Label returns the text of the document's own label, or "".
@@ -66,7 +69,8 @@ func (d Document) Label() string {
 	if d.label == 0 {
 		return ""
 	}
-	return strings.Clone(Member{&d, int(d.label)}.Value().Text())
+	copied := d // so that only a document with a label is moved to the heap
+	return strings.Clone(Member{&copied, int(d.label)}.Value().Text())
 }
 
 // HasMisplacedCommand reports whether some member fails because a command stands
@@ -215,12 +219,9 @@ type LineCounter struct {
 
 // Locate returns the source and line of a member.
 func (c *LineCounter) Locate(m Member) (source string, line int) {
-	return m.document.source, c.lineAt(m.document, int(m.fields().start))
-}
-
-func (c *LineCounter) lineAt(d *Document, offset int) int {
+	d, offset := m.document, int(m.fields().start)
 	if d.isForRecord {
-		return d.line
+		return d.source, d.line
 	}
 	if c.document != d {
 		*c = LineCounter{document: d}
@@ -231,5 +232,5 @@ func (c *LineCounter) lineAt(d *Document, offset int) int {
 		c.lines += strings.Count(d.text[c.offset:offset], "\n")
 	}
 	c.offset = offset
-	return d.line + c.lines
+	return d.source, d.line + c.lines
 }
