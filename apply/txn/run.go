@@ -192,8 +192,7 @@ func (r *run) accept(documents []apply.Document, report apply.Report) {
 // goesAhead reports whether an executed run is to be committed.
 func (r *run) goesAhead() bool {
 	if r.result.AllSkipped() {
-		// A document that gets an answer gets a number too, whichever others it came with.
-		return r.request.SkipOK || r.recorder != nil && r.request.Grouping == Separately
+		return r.request.SkipOK
 	}
 	isEmpty := r.seen == 0 && r.result.Failure == nil
 	return r.result.Applied > 0 || isEmpty
