@@ -160,6 +160,7 @@ func applied(text string, u update) string {
 }
 
 func TestThePastIsWhatWasSeen(t *testing.T) {
+	undos := 0
 	rapid.Check(t, func(r *rapid.T) {
 		keep := rapid.SampledFrom([]int64{3_000, 12_000, history.DefaultKeep}).Draw(r, "keep")
 		n := &night{fixture: newFixture(t, keep), t: r, updates: []update{{seen: "{}"}}}
@@ -169,9 +170,13 @@ func TestThePastIsWhatWasSeen(t *testing.T) {
 		}
 		for number := range n.updates {
 			n.lookBack(number)
+			undos += len(n.updates[number].undoes)
 		}
 		if size := n.recordSize(); size > keep {
 			r.Fatalf("the record takes %d bytes of %d", size, keep)
 		}
 	})
+	if undos < 20 {
+		t.Errorf("only %d undos went ahead", undos)
+	}
 }

@@ -168,6 +168,18 @@ func TestWriterKilledAtEachStepLeavesNothingForLong(t *testing.T) {
 	}
 }
 
+// NFS, for one, has no rename that refuses to overwrite.
+func TestNewStateIsPublishedByALink(t *testing.T) {
+	testkit.NeedPrograms(t, "strace")
+	d := start(t)
+	d.Shell(`rm s.json
+		create() { strace -fqq -o /dev/null -e inject=renameat2:error=EINVAL:when=1 "$@" stateup apply s.json "$ADD"; }
+		create -e inject=unlinkat:signal=KILL; stat -c %h s.json
+		stateup int.add s.json n 1; ls -A
+		rm s.json; create; stat -c %h s.json; ls -A
+	`).Prints("2\n2\ns.json\n1\ns.json")
+}
+
 func TestWriteDoesNotListTheFolder(t *testing.T) {
 	testkit.NeedPrograms(t, "strace")
 	start(t).Shell(`strace -fqq -e signal=none -e trace=/getdents stateup apply s.json "$ADD" 2>&1 | grep -c getdents; true`).Prints("0")
