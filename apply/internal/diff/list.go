@@ -21,7 +21,7 @@ const maxAlignments = 64
 // inserts and removes from the end backwards, so that no index has shifted yet.
 func (d *differ) compareLists(before, after tree.Value) {
 	prefix, olds, news := tree.Unlike(before, after)
-	hunks := align(olds, news)
+	hunks := alignRecords(align(hashes(olds), hashes(news)), olds, news)
 
 	// Hashes are equal for 1 and 1.0, and may collide, so elements outside the hunks are compared too.
 	oldAt, newAt := 0, 0
@@ -57,9 +57,8 @@ type shift struct {
 	removed, added []tree.Entry
 }
 
-// align returns the stretches in which two lists differ.
-func align(olds, news []tree.Entry) []lcs.Diff {
-	a, b := hashes(olds), hashes(news)
+// align returns the stretches in which two lists of hashes differ.
+func align(a, b []rune) []lcs.Diff {
 	alignments := 0
 	// Past its limit, the library returns what it has not aligned as one stretch.
 	var refine func(within lcs.Diff) []lcs.Diff
@@ -73,7 +72,7 @@ func align(olds, news []tree.Entry) []lcs.Diff {
 		alignments++
 		var hunks []lcs.Diff
 		for _, h := range lcs.DiffRunes(a[within.Start:within.End], b[within.ReplStart:within.ReplEnd]) {
-			h = lcs.Diff{Start: within.Start + h.Start, End: within.Start + h.End, ReplStart: within.ReplStart + h.ReplStart, ReplEnd: within.ReplStart + h.ReplEnd}
+			h = offset(h, within)
 			if h == within {
 				return []lcs.Diff{within}
 			}
@@ -82,6 +81,16 @@ func align(olds, news []tree.Entry) []lcs.Diff {
 		return hunks
 	}
 	return refine(lcs.Diff{End: len(a), ReplEnd: len(b)})
+}
+
+// offset gives a stretch that was found within another its place in the whole.
+func offset(part, within lcs.Diff) lcs.Diff {
+	return lcs.Diff{
+		Start:     within.Start + part.Start,
+		End:       within.Start + part.End,
+		ReplStart: within.ReplStart + part.ReplStart,
+		ReplEnd:   within.ReplStart + part.ReplEnd,
+	}
 }
 
 func hashes(elements []tree.Entry) []rune {
