@@ -47,12 +47,37 @@ func reply(c *commit, sources []string, options apply.ParseOptions) error {
 	})
 }
 
-// answerAll commits the documents in some lines, and only then answers them.
+// maxGroup bounds the lines in one commit. Each takes far more memory than its text
+// until it is answered, and by then a commit's own cost is spread thin anyway.
+const maxGroup = 16_384
+
 func (r *replier) answerAll(source string, block lines.Block) error {
-	questions, documents := r.parse(source, block)
+	var questions []question
+	var documents []apply.Document
+	for number, line := range block.All() {
+		if strings.Trim(line, " \t\r") == "" {
+			continue
+		}
+		document, malformed := apply.ParseLine(source, number, []byte(line), r.options)
+		questions = append(questions, question{line: number, malformed: malformed})
+		if malformed == nil {
+			documents = append(documents, document)
+		}
+		if len(questions) == maxGroup {
+			if err := r.answerGroup(source, questions, documents); err != nil {
+				return err
+			}
+			questions, documents = nil, nil
+		}
+	}
 	if len(questions) == 0 {
 		return nil
 	}
+	return r.answerGroup(source, questions, documents)
+}
+
+// answerGroup commits the documents in some lines, and only then answers them.
+func (r *replier) answerGroup(source string, questions []question, documents []apply.Document) error {
 	var result txn.Result
 	r.events.Reset()
 	if len(documents) > 0 {
@@ -77,20 +102,6 @@ func (r *replier) answerAll(source string, block lines.Block) error {
 func (r *replier) expectNextRound(answered int, commitTime time.Duration) {
 	r.awaited = answered + r.input.lineCount()
 	r.patience = min(commitTime/2, 10*time.Millisecond)
-}
-
-func (r *replier) parse(source string, block lines.Block) (questions []question, documents []apply.Document) {
-	for number, line := range block.All() {
-		if strings.Trim(line, " \t\r") == "" {
-			continue
-		}
-		document, err := apply.ParseLine(source, number, []byte(line), r.options)
-		questions = append(questions, question{line: number, malformed: err})
-		if err == nil {
-			documents = append(documents, document)
-		}
-	}
-	return questions, documents
 }
 
 // print prints a line for each question. answers are for those that were not malformed.

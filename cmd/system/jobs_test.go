@@ -33,7 +33,7 @@ func awaitLine(d *testkit.Dir, name string) string {
 // The state starts missing, so there is not even a file to lock.
 func TestPipeRacesWithApply(t *testing.T) {
 	t.Parallel()
-	testkit.OnBothStores(t, func(t *testing.T, d *testkit.Dir) {
+	testkit.OnBothStores(t, func(_ *testing.T, d *testkit.Dir) {
 		const increment = `echo run >>runs; read n; [ "$n" != null ] || n=0; echo $((n + 1))`
 		testkit.Parallel(8, func(worker int) {
 			for range 10 {
@@ -198,4 +198,17 @@ func TestEveryWarningIsPrinted(t *testing.T) {
 			t.Fatalf("line %d of %d is %q", i, len(printed), line)
 		}
 	}
+}
+
+func TestReplyAnswersAFloodInOrder(t *testing.T) {
+	d := start(t)
+	const count = 40_000
+	d.Write("updates", strings.Repeat(add+"\n", count))
+	answers := strings.Split(d.Stateup("apply", "s.json", "updates", "--reply", "--print", "n").Output(), "\n")
+	for i, answer := range answers {
+		if want := fmt.Sprintf(`{"line":%d,"status":"applied","warnings":[],"values":[%[1]d]}`, i+1); answer != want || len(answers) != count {
+			t.Fatalf("answer %d of %d is %s", i+1, len(answers), answer)
+		}
+	}
+	settled(d, `{"n":40000}`)
 }
