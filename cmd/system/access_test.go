@@ -106,7 +106,7 @@ func TestAccess(t *testing.T) {
 func TestPrivateStateIsNeverOpenToOthers(t *testing.T) {
 	testkit.NeedPrograms(t, "strace")
 	d := start(t)
-	d.Shell(`umask 0; chmod 600 s.json; strace -fqq -o trace -e trace=openat,/chmod stateup apply s.json "$ADD"`).Exits(0)
+	d.Shell(`unset GOCOVERDIR; umask 0; chmod 600 s.json; strace -fqq -o trace -e trace=openat,/chmod stateup apply s.json "$ADD"`).Exits(0)
 	modes := 0
 	for line := range strings.Lines(d.Read("trace")) {
 		if strings.Contains(line, "O_CREAT") || strings.Contains(line, "chmod(") {

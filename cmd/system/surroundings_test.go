@@ -89,7 +89,7 @@ func TestStandardStreams(t *testing.T) {
 }
 
 func TestErrorShowsAKeyAsItIs(t *testing.T) {
-	start(t).Stateup("get", "s.json", "a\n\tb").Exits(3, `a\n\tb is missing`)
+	start(t).Stateup("get", "s.json", "a\n\tb").Exits(3, `["a\n\tb"] is missing`)
 }
 
 func TestClosedPipeIsQuiet(t *testing.T) {
