@@ -35,7 +35,7 @@ elsewhere. A missing value is exit 3. Queries are jq's job.`,
 	verb.Flags().BoolVar(&o.lines, "lines", false, "print a list's elements one a line")
 	verb.Flags().BoolVarP(&o.watch, "watch", "w", false, "print again at each change; a missing value is null")
 	verb.Flags().Var(parsed{kind: "JSON", set: func(text string) (err error) {
-		o.fallback, err = apply.ParseValue("JSON", text)
+		o.fallback, err = parseInline("JSON", text)
 		return err
 	}}, "default", "print this if the value, or the file, is missing")
 	addWaitFlag(verb, &o.wait)

@@ -25,7 +25,7 @@ func (s *session) addVariableFlags(flags *pflag.FlagSet) {
 	}
 	flags.Var(parsed{kind: "name=text", set: define(func(_, text string) (apply.Value, error) { return textValue(text) })},
 		"arg", "fill {{name}} in keys, strings and PATH with text, always as data")
-	flags.Var(parsed{kind: "name=JSON", set: define(apply.ParseValue)},
+	flags.Var(parsed{kind: "name=JSON", set: define(parseInline)},
 		"argjson", `the same with JSON: the string "{{name}}" becomes that value`)
 }
 

@@ -79,7 +79,7 @@ func (o *oneCommand) readArgument(rest []string) (verbArgument, error) {
 		return textArgument(rest[0])
 	}
 	text := rest[0]
-	value, err := apply.ParseValue("ARG", text)
+	value, err := parseInline("ARG", text)
 	if err == nil {
 		return verbArgument{value: value}, nil
 	}
@@ -99,6 +99,16 @@ func (o *oneCommand) readArgument(rest []string) (verbArgument, error) {
 		return verbArgument{}, usageError("%w%s", err, advice)
 	}
 	return verbArgument{}, usageError("%w; ARG is %s, in JSON", err, o.row.Argument())
+}
+
+// parseInline reads a JSON value from the command line. A scalar may have no
+// comment beside it, as 80//tcp is text that lacks its quotes, and not 80.
+func parseInline(name, text string) (apply.Value, error) {
+	value, err := apply.ParseValue(name, text)
+	if err == nil && !value.IsContainer() && value.String() != strings.TrimSpace(text) {
+		return apply.Value{}, fmt.Errorf("%s: there is more text beside the JSON value %.40s", name, value)
+	}
+	return value, err
 }
 
 func textArgument(text string) (verbArgument, error) {
