@@ -32,7 +32,7 @@ the lower key. Control characters in a key are escaped; --json is exact.`,
 	verb.Flags().Var(parsed{kind: "KEY", set: func(key string) error {
 		o.by = apply.Path{key}
 		return nil
-	}}, "by", "rank records by this member of theirs")
+	}}, "by", "rank records by this member of theirs, or by this PATH in them")
 	verb.Flags().BoolVar(&o.asJSON, "json", false, "print an object of those members, highest first")
 	return verb
 }
@@ -54,7 +54,11 @@ func runTop(s *session, o *topOptions, r reading) error {
 		if err != nil {
 			return nil, err
 		}
-		top, err := value.Top(int(min(o.count, math.MaxInt32)), by)
+		count := int(min(o.count, math.MaxInt32))
+		top, err := value.Top(count, by)
+		if err == nil && len(top) == 0 && len(o.by) > 0 {
+			top, err = topByPath(s, value, count, o.by[0])
+		}
 		if err != nil {
 			return nil, r.failed("top", err)
 		}
@@ -67,6 +71,16 @@ func runTop(s *session, o *topOptions, r reading) error {
 		}
 		return lines, nil
 	})
+}
+
+// topByPath ranks by a KEY that no record has, but that may be a path in them,
+// such as .likes or stats.likes.
+func topByPath(s *session, records apply.Value, count int, key string) ([]apply.Ranked, error) {
+	path, err := s.path(key)
+	if err != nil {
+		return nil, nil //nolint:nilerr // it is only a key, then
+	}
+	return records.Top(count, path.Keys())
 }
 
 func formatRanked(s *session, top []apply.Ranked) ([]byte, error) {
