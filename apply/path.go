@@ -101,8 +101,14 @@ func (p TypedPath) CheckCreatable(state *State) error { return p.typed.CheckCrea
 // argument is JSON. All placeholders stand in it, for the parser to fill.
 func (p TypedPath) Update(command, argument string) string {
 	var text strings.Builder
-	for _, key := range p.typed.Templates() {
-		text.WriteString(`{"` + EscapeKey(key) + `":`)
+	for i, key := range p.typed.Templates() {
+		text.WriteString("{")
+		if p.typed.IsUncheckedIndex(i) {
+			// This changes no list, and fails on anything else. A missing one is
+			// then empty, so the index fails, where it would have become a key.
+			text.WriteString(`"$list.extend":[],`)
+		}
+		text.WriteString(`"` + EscapeKey(key) + `":`)
 	}
 	text.WriteString(`{"` + command + `":` + argument + "}")
 	text.WriteString(strings.Repeat("}", p.Len()))

@@ -261,7 +261,7 @@ func checkStaysContainer() txn.Check {
 // checkNotString refuses a number over a string: the version 1.10 is not 1.1.
 func checkNotString(path apply.TypedPath, number apply.Value) txn.Check {
 	return txn.Check{Before: func(state *apply.State) error {
-		if state.Get(path.Keys()).Kind() != apply.String {
+		if !path.Exists(state) || state.Get(path.Keys()).Kind() != apply.String {
 			return nil
 		}
 		return fmt.Errorf("%s is a string, and %.40s is a number; add -s to set it as text, or --json if a number is meant", path.Keys(), number)

@@ -51,7 +51,15 @@ func (t Typed) Check(root Place) error {
 	if how == "" {
 		return nil
 	}
-	return fmt.Errorf("%s is missing, but %s; write %s (or, for the missing place, %s)", syntax.Clip(t.text), how, meant, t.unambiguous(keys))
+	return fmt.Errorf("%s is missing, but %s; write %s (or, for the missing place, %s)", syntax.Clip(t.text), how, meant, t.unambiguous(keys)+t.openTail(keys))
+}
+
+// openTail returns the typed text that follows keys, which end at an open placeholder.
+func (t Typed) openTail(keys Path) string {
+	if len(keys) == len(t.steps) {
+		return ""
+	}
+	return t.text[t.steps[len(keys)].start:]
 }
 
 // CheckCreatable is Check for a path that is about to be created if it is missing.
@@ -62,18 +70,14 @@ func (t Typed) CheckCreatable(root Place) error {
 	}
 	keys := t.Keys()
 	depth, last := t.follow(root, keys)
-	for i := depth; i < len(t.steps); i++ {
+	for i := depth; i < len(keys); i++ {
 		if t.steps[i].form != element {
 			continue
 		}
-		index := t.steps[i].parts[0].text
-		switch {
-		case i > len(keys):
-			return fmt.Errorf("[%s] follows a placeholder that each record fills, so there may be no list; write .%[1]s, which names an element or a key", index)
-		case i == depth && last.IsList():
+		if i == depth && last.IsList() {
 			return nil // out of range, which the command itself reports
 		}
-		return fmt.Errorf("%s is no list, so it has no element [%s]; use list.append to start one, or write %s for a key", describe(keys[:i]), index, keys[:i+1])
+		return fmt.Errorf("%s is no list, so it has no element [%s]; use list.append to start one, or write %s for a key", describe(keys[:i]), keys[i], keys[:i+1])
 	}
 	return nil
 }
@@ -87,22 +91,22 @@ func describe(path Path) string {
 
 // otherReading returns a reading that gets further than the depth of the plain
 // one, and says what tells for it. If there is none, how is empty.
-func (t Typed) otherReading(root Place, keys Path, depth int) (meant Path, how string) {
+func (t Typed) otherReading(root Place, keys Path, depth int) (meant, how string) {
 	if meant, covered := t.joinDots(root, keys, 0); covered > depth {
-		return meant, "the state has a key with a dot in it"
+		return meant.String() + t.openTail(keys), "the state has a key with a dot in it"
 	}
 	if strings.HasPrefix(t.text, "$.") || strings.HasPrefix(t.text, "$[") {
 		if meant, covered := t.joinDots(root, keys, 1); covered > max(depth, 1) {
-			return meant, "it looks like JSONPath, and a PATH has no $ for the root"
+			return meant.String() + t.openTail(keys), "it looks like JSONPath, and a PATH has no $ for the root"
 		}
 	}
-	if pointer, isPointer := t.asPointer(); isPointer {
+	if pointer, tail, isPointer := t.asPointer(); isPointer {
 		// The two readings cut the text in different places, so compare how much of it they find.
 		if textLength(pointer[:reach(root, pointer)]) > textLength(keys[:depth]) {
-			return pointer, "it looks like a JSON Pointer, and a PATH joins its keys by dots"
+			return pointer.String() + tail, "it looks like a JSON Pointer, and a PATH joins its keys by dots"
 		}
 	}
-	return nil, ""
+	return "", ""
 }
 
 // joinDots reads keys[from:] below place in the way that gets furthest, where a
@@ -142,19 +146,36 @@ func (t Typed) followsBareDot(i int) bool {
 }
 
 // asPointer reads the typed text as a JSON Pointer, up to its first open placeholder.
-func (t Typed) asPointer() (pointer Path, ok bool) {
+// tail is the rest, joined by dots.
+func (t Typed) asPointer() (pointer Path, tail string, ok bool) {
 	segments, err := ParsePointer(t.text)
 	if err != nil {
-		return nil, false
+		return nil, "", false
 	}
-	for _, segment := range segments {
+	for i, segment := range segments {
 		key, isWhole := t.join(splitPlaceholders(segment))
 		if !isWhole {
-			break
+			return pointer, spellOpen(segments[i:]), true
 		}
 		pointer = append(pointer, key)
 	}
-	return pointer, true
+	return pointer, "", true
+}
+
+// spellOpen writes keys that hold placeholders, each after a dot.
+func spellOpen(keys []string) string {
+	var text []byte
+	for _, key := range keys {
+		text = append(text, '.')
+		for _, part := range splitPlaceholders(key) {
+			if part.isPlaceholder {
+				text = append(text, "{{"+part.text+"}}"...)
+			} else {
+				text = appendBare(text, part.text)
+			}
+		}
+	}
+	return string(text)
 }
 
 // reach returns how many keys of path are found below place.

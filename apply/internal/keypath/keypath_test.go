@@ -165,7 +165,8 @@ func TestCheckCreatable(t *testing.T) {
 		{`{"l":[{"a.b":1}]}`, "l[0].a.b", `write l.0.a\.b (or, for the missing place, ["l"][0]["a"]["b"])`},
 		{`{".env":1}`, ".env", `write \.env `},
 		{`{"a.n":1}`, "a.{{n}}", `write a\.n `},
-		{`{"a.b":{}}`, "a.b.{{open}}", `write a\.b `},
+		{`{"a.b":{}}`, "a.b.{{open}}[0]", `write a\.b.{{open}}[0] (or, for the missing place, ["a"]["b"].{{open}}[0])`},
+		{`{"a":{}}`, "/a/x.{{open}}/n", `write a.x\.{{open}}.n `},
 		{`{"a":{"n":1}}`, "/a/n", "write a.n "},
 		{`{"a":{}}`, "/a/x.y~1z", `write a.x\.y/z `},
 		{`{"a":{}}`, "/a/{{pointer}}", "write a./a/n "},
@@ -177,7 +178,6 @@ func TestCheckCreatable(t *testing.T) {
 		{`{}`, "[0]", "the state is no list"},
 		{`{"l":[{}]}`, "l[0].m[0]", "l.0.m is no list"},
 		{`{"l":[{}]}`, "l[0][0]", "l.0 is no list"},
-		{`{}`, "{{open}}[0]", "follows a placeholder"},
 
 		{`{"a.b":1,"a":{"b":2}}`, "a.b", ""},
 		{`{"a.b":{},"a":{"b":{}}}`, "a.b.c", ""},

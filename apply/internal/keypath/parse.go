@@ -22,7 +22,7 @@ import (
 func Parse(text string) (Typed, error) {
 	switch {
 	case text == "":
-		return Typed{}, errors.New("the PATH is empty; is a shell variable unset? The whole state is .")
+		return Typed{}, errors.New("the PATH is empty; is a shell variable unset? A lone dot names the whole state")
 	case text == ".":
 		return Typed{text: text}, nil
 	case !utf8.ValidString(text):
@@ -31,10 +31,12 @@ func Parse(text string) (Typed, error) {
 	p := parser{rest: text}
 	typed := Typed{text: text}
 	for p.rest != "" {
+		start := len(text) - len(p.rest)
 		step, err := p.step(len(typed.steps) == 0)
 		if err != nil {
 			return Typed{}, fmt.Errorf("the PATH %s %w", syntax.Clip(text), err)
 		}
+		step.start = start
 		typed.steps = append(typed.steps, step)
 	}
 	return typed, nil

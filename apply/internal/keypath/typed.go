@@ -22,6 +22,7 @@ type Typed struct {
 type step struct {
 	form  form
 	parts []part
+	start int // its offset in the typed text
 	// afterDot is set if a dot stands before it, even the leading one.
 	afterDot bool
 }
@@ -127,6 +128,10 @@ func (t Typed) Literal() Path {
 	}
 	return keys
 }
+
+// IsUncheckedIndex reports whether step i is an index that follows an open
+// placeholder, so that no check can tell whether it meets a list.
+func (t Typed) IsUncheckedIndex(i int) bool { return t.steps[i].form == element && i > len(t.Keys()) }
 
 // Templates returns each key as the inside of a JSON string. Every placeholder,
 // filled or not, stands in it as {{name}}, and no other text can pass for one.
