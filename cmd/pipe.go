@@ -111,5 +111,5 @@ func (p *piping) runCommand(input []byte) (apply.Value, error) {
 	if strings.TrimSpace(output) == "" {
 		return apply.Value{}, fmt.Errorf("%s printed nothing, where it must print the new value", p.argv[0])
 	}
-	return apply.ParseValue("the output of "+p.argv[0], output)
+	return parseInline("the output of "+p.argv[0], output)
 }

@@ -101,7 +101,7 @@ func (o *oneCommand) readArgument(rest []string) (verbArgument, error) {
 	return verbArgument{}, usageError("%w; ARG is %s, in JSON", err, o.row.Argument())
 }
 
-// parseInline reads a JSON value from the command line. A scalar may have no
+// parseInline reads a JSON value that is not from a file. A scalar may have no
 // comment beside it, as 80//tcp is text that lacks its quotes, and not 80.
 func parseInline(name, text string) (apply.Value, error) {
 	value, err := apply.ParseValue(name, text)
