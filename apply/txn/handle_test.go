@@ -158,3 +158,14 @@ func TestMissingAndBlankSources(t *testing.T) {
 		t.Error("a blank state was read")
 	}
 }
+
+func TestSourceThatGoesBlankIsNotAnEmptyState(t *testing.T) {
+	text := txn.Bytes(`{"n":1}`)
+	source := txn.NewSource("s", &text)
+	testkit.Must(source.Get(t.Context(), apply.Path{}))
+	text = txn.Bytes("")
+	value, err := source.Get(t.Context(), apply.Path{})
+	if _, is := errors.AsType[*txn.UnreadableError](err); !is {
+		t.Errorf("got %v and %v", value, err)
+	}
+}

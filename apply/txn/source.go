@@ -39,6 +39,8 @@ type Source struct {
 	viewer Viewer
 	// nextDeadline is when the state, as last read, changes by itself; zero if never.
 	nextDeadline time.Time
+	// heldText is whether the state, as last read, was there and not blank.
+	heldText bool
 }
 
 // Progress is how far a call has got.
@@ -142,7 +144,12 @@ func (s *Source) check(version store.Version) error {
 	if s.MustExist && !version.Exists {
 		return missingError(s.Name)
 	}
-	if s.RefuseBlank && version.Exists && apply.IsBlank(version.Bytes) {
+	isBlank := version.Exists && apply.IsBlank(version.Bytes)
+	if isBlank && s.heldText { // a file's times cannot always tell this from one that is new
+		return &UnreadableError{fmt.Errorf("%s has been emptied since it was last read", s.Name)}
+	}
+	s.heldText = version.Exists && !isBlank
+	if isBlank && s.RefuseBlank {
 		return fmt.Errorf("the state in %s is empty; did the command that writes it fail? For an empty state, pass {}", s.Name)
 	}
 	return nil
