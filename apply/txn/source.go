@@ -144,7 +144,7 @@ func (s *Source) check(version store.Version) error {
 	if s.MustExist && !version.Exists {
 		return missingError(s.Name)
 	}
-	isBlank := version.Exists && apply.IsBlank(version.Bytes)
+	isBlank := version.Exists && startsBlank(version.Bytes) && apply.IsBlank(version.Bytes)
 	if isBlank && s.heldText { // a file's times cannot always tell this from one that is new
 		return &UnreadableError{fmt.Errorf("%s has been emptied since it was last read", s.Name)}
 	}
@@ -154,6 +154,9 @@ func (s *Source) check(version store.Version) error {
 	}
 	return nil
 }
+
+// startsBlank spares a large state with a byte order mark from being decoded twice.
+func startsBlank(data []byte) bool { return apply.IsBlank(data[:min(len(data), 1<<10)]) }
 
 func (s *Source) open(data []byte, now time.Time) (*apply.State, error) {
 	s.OnProgress(Progress{Stage: Reading, Name: s.Name})
