@@ -74,8 +74,18 @@ func (p TypedPath) Len() int { return p.typed.Len() }
 // Parent returns the path less its last key. It must not be the root.
 func (p TypedPath) Parent() TypedPath { return TypedPath{p.typed.Parent()} }
 
+// Get returns the value at the path, which may be missing. Unlike State.Get, it
+// never takes an index for the key of an object.
+func (p TypedPath) Get(state *State) Value {
+	place, exists := p.typed.Find(rootOf(state))
+	if !exists {
+		return Value{}
+	}
+	return place.(pathPlace).Value
+}
+
 // Exists reports whether the path leads to a value in the state.
-func (p TypedPath) Exists(state *State) bool { return p.typed.Exists(rootOf(state)) }
+func (p TypedPath) Exists(state *State) bool { return p.Get(state).Exists() }
 
 // NamesElement reports whether the last key is an integer, and what it is looked
 // up in is a list. The element need not exist.

@@ -71,10 +71,13 @@ func (s *session) describe(source *txn.Source, describe describer) (text []byte,
 // find returns the value read, which may be missing. A PATH that was surely meant
 // in another way is an error.
 func (r reading) find(state *apply.State) (apply.Value, error) {
+	if value := r.path.Get(state); value.Exists() {
+		return value, nil
+	}
 	if err := r.path.Check(state); err != nil {
 		return apply.Value{}, fmt.Errorf("%s: %w", r.name, err)
 	}
-	return state.Get(r.path.Keys()), nil
+	return apply.Value{}, nil
 }
 
 // value is find, with the answer "no" for a missing value.

@@ -15,10 +15,10 @@ type Place interface {
 	IsList() bool
 }
 
-// Exists reports whether the path leads to a value.
-func (t Typed) Exists(root Place) bool {
-	depth, _ := t.follow(root, t.Keys())
-	return depth == len(t.steps)
+// Find returns the value that the path leads to.
+func (t Typed) Find(root Place) (place Place, exists bool) {
+	depth, last := t.follow(root, t.Keys())
+	return last, depth == len(t.steps)
 }
 
 // follow goes down keys as far as the state does, and returns where it stopped.

@@ -239,7 +239,8 @@ func FuzzPath(f *testing.F) {
 		if typed, err := keypath.Parse(text); err == nil {
 			checkRoundTrip(t, typed.Literal())
 			root := decode(t, `{"a":{"b.c":[{"0":1}]},"a.b":{"$":1}}`)
-			if err := typed.CheckCreatable(root); err != nil && typed.Exists(root) {
+			_, exists := typed.Find(root)
+			if err := typed.CheckCreatable(root); err != nil && exists {
 				t.Errorf("%s exists, but: %v", text, err)
 			}
 		}
