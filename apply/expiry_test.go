@@ -12,9 +12,9 @@ import (
 	"github.com/stateup/stateup/scripts/testkit"
 )
 
-func applyTo(state *apply.State, updates string) apply.Report {
+func applyTo(state *apply.State, updates string) {
 	documents := testkit.Must(apply.Parse("in", []byte(updates), apply.ParseOptions{}))
-	return testkit.Must(state.Apply(documents, apply.Options{}))
+	testkit.Must(state.Apply(documents, apply.Options{}))
 }
 
 func rendered(state *apply.State) string {

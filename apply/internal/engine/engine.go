@@ -46,7 +46,6 @@ type Options struct {
 type Engine struct {
 	at      cursor
 	heights tree.Heights
-	ahead   lookahead
 	run     run // kept here, so that a call for one document allocates nothing
 }
 
@@ -76,17 +75,14 @@ type run struct {
 func (e *Engine) Continue(report *Report, documents []update.Document, now time.Time, options Options) error {
 	r := &e.run
 	*r = run{at: &e.at, heights: e.heights, options: options, time: now, explaining: options.Explain, report: *report}
-	err := r.applyAll(documents, &e.ahead)
+	err := r.applyAll(documents)
 	*report = r.report
 	return err
 }
 
-func (r *run) applyAll(documents []update.Document, ahead *lookahead) error {
+func (r *run) applyAll(documents []update.Document) error {
 	r.explainExpired()
 	for i := range documents {
-		if i%windowSize == 0 && i+windowSize <= len(documents) {
-			ahead.warm(r.at.tree.Root(), documents[i:i+windowSize])
-		}
 		r.document, r.label = &documents[i], nil
 		applied := r.applyDocument(update.Root(r.document))
 		switch {

@@ -27,6 +27,9 @@ func (n Number) Canonical() Number {
 
 // Compare orders two numbers exactly. NaN equals itself and is below the rest.
 func Compare(a, b Number) int {
+	if a.Form == Float && b.Form == Float {
+		return cmp.Compare(math.Float64frombits(a.Bits), math.Float64frombits(b.Bits))
+	}
 	if a.Form != b.Form {
 		a, b = a.Canonical(), b.Canonical()
 	}

@@ -33,7 +33,7 @@ func (b *block) load() []*Node {
 		return b.nodes
 	}
 	memory := &b.owner.tree.memory
-	const usualRecord = 6 // for an object that has not been counted
+	const usualRecord = 4 // for an object that has not been counted
 	nodes := slices.Grow(b.nodes[:0], cmp.Or(b.size(), usualRecord))
 	w := b.walk()
 	for w.next() {

@@ -25,6 +25,7 @@ type container struct {
 	firstEnd                   uint32 // the offset in text past the first member
 	searchCost                 int32  // what searches without an index have taken, in nanoseconds
 	blocks                     []*block
+	lastMember                 *Node // that was found by a search
 	lastFound                  position
 
 	text     string // as it was read: out of date once edited

@@ -73,25 +73,32 @@ func (m *memory) takeBack(nodes []*Node) {
 	}
 }
 
-// keepKey returns a quoted key in text that is quick to reach. Batches add the
-// same few keys to many objects, and the updates' own copies lie far apart.
-func (m *memory) keepKey(quoted string) string {
-	const fewKeys, longKey = 1000, 100
+// keepKey returns a quoted key in text that is quick to reach, for an object of
+// that size. Batches add the same few keys to many objects, and the updates' own
+// copies lie far apart.
+func (m *memory) keepKey(quoted string, objectSize int) string {
+	const fewKeys, longKey, objectOfIDs = 1000, 100, 4096
 	m.keysAdded++
-	if m.keysAdded < fewKeys || len(quoted) > longKey {
+	switch {
+	case m.keysAdded < fewKeys || len(quoted) > longKey:
 		return quoted
-	}
-	if m.recentKeys == nil {
+	case objectSize > objectOfIDs: // which no other object will have
+		return m.copyKey(quoted)
+	case m.recentKeys == nil:
 		m.recentKeys = new([1 << 15]string)
 	}
 	recent := &m.recentKeys[maphash.String(hashSeed, quoted)%uint64(len(m.recentKeys))]
 	if *recent != quoted {
-		if len(quoted) > cap(m.keyText)-len(m.keyText) {
-			m.keyText = make([]byte, 0, keyTextSize)
-		}
-		start := len(m.keyText)
-		m.keyText = append(m.keyText, quoted...)
-		*recent = syntax.AsString(m.keyText[start:])
+		*recent = m.copyKey(quoted)
 	}
 	return *recent
+}
+
+func (m *memory) copyKey(quoted string) string {
+	if len(quoted) > cap(m.keyText)-len(m.keyText) {
+		m.keyText = make([]byte, 0, keyTextSize)
+	}
+	start := len(m.keyText)
+	m.keyText = append(m.keyText, quoted...)
+	return syntax.AsString(m.keyText[start:])
 }

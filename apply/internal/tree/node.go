@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"unsafe"
@@ -175,7 +176,7 @@ func (n *Node) Take(from *Node) {
 		c.node = nil
 	}
 	if isText && from.form == asText && !from.has(commented) {
-		if text, _ := from.currentText(); syntax.SameTokens(text, old) {
+		if text, _ := from.currentText(); text == old || n.Is(Container) && syntax.SameTokens(text, old) {
 			n.setText(old)
 			if losesPinned { // whoever holds that member must get to know
 				n.touch()
@@ -274,3 +275,21 @@ func decodeKey(quoted string, hasEscapes bool) string {
 }
 
 func hasEscapes(text string) bool { return strings.IndexByte(text, '\\') >= 0 }
+
+// warm reads what going through b's nodes will read. A batch leaves them all over
+// memory, and these loops are so tight that the cache misses overlap.
+func (b *block) warm() {
+	sum := 0
+	for _, n := range b.nodes {
+		sum += int(n.headLength)
+	}
+	for _, n := range b.nodes {
+		if n.headLength > 0 {
+			sum += int(*n.headStart)
+		}
+		if n.form == asText || n.form == asContainer {
+			sum += int(*(*byte)(n.pointer))
+		}
+	}
+	runtime.KeepAlive(sum)
+}

@@ -24,6 +24,10 @@ func (n *Node) Get(key string) *Node {
 
 // searchKey finds the last member of a key without an index.
 func (c *container) searchKey(key string) *Node {
+	// One call often checks a place, changes it and prints it.
+	if last := c.lastMember; last != nil && last.block.owner == c && last.hasKey(key) {
+		return last
+	}
 	if c.count > smallObject && c.worthIndexing(costToIndexKey) {
 		c.indexKeys()
 		return c.keys.get(key)
@@ -32,6 +36,9 @@ func (c *container) searchKey(key string) *Node {
 		members := c.blocks[place].nodesIfItMayHave(key)
 		for i := len(members) - 1; i >= 0; i-- {
 			if members[i].hasKey(key) {
+				if len(c.blocks) > 1 {
+					c.lastMember = members[i]
+				}
 				return members[i]
 			}
 		}
@@ -129,7 +136,7 @@ func (n *Node) Add(key, quoted string, value *Node) {
 	if quoted == "" {
 		quoted = syntax.Quote(key)
 	}
-	value.setHead(c.tree.memory.keepKey(quoted), len(quoted) != len(key)+len(`""`))
+	value.setHead(c.tree.memory.keepKey(quoted, c.size()), len(quoted) != len(key)+len(`""`))
 	value.flags |= foreign
 	at := c.size()
 	if c.hiddenCount > 0 && c.at(at-1).has(hidden) {

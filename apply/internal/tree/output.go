@@ -4,7 +4,7 @@ import "github.com/stateup/stateup/apply/internal/syntax"
 
 const (
 	// shareFrom is the length from which text is referred to and not copied.
-	shareFrom = 32 << 10
+	shareFrom = 2 << 10
 	// pieceSize is the length at which the buffer becomes a piece.
 	pieceSize = 256 << 10
 )

@@ -88,7 +88,7 @@ func rankOf(n *Node) Ranked[*Node] { return Ranked[*Node]{n.Key(), n.Number(), n
 func (n *Node) KeepTop(keep int) (misfit *Node) {
 	c := n.open()
 	excess := n.Len() - keep
-	ranks, misfit := c.currentRanking(excess > 0)
+	ranks, misfit := c.currentRanking(excess > 0, min(keep, c.size()) <= smallRanking)
 	for misfit == nil && excess > 0 {
 		last := ranks.dropLast()
 		member := last.Member
@@ -100,18 +100,20 @@ func (n *Node) KeepTop(keep int) (misfit *Node) {
 	return misfit
 }
 
-// currentRanking checks that every member has an order. Unless needed, the ranking may be nil.
-func (c *container) currentRanking(needed bool) (ranks *ranking[*Node], misfit *Node) {
+// currentRanking checks that every member has an order. If the object will be
+// small, no ranking is kept for it, and none is made unless needed.
+func (c *container) currentRanking(needed, isSmall bool) (ranks *ranking[*Node], misfit *Node) {
 	if c.derived != nil && c.derived.ranking != nil {
 		live := c.derived.ranking
 		return &live.heap, live.catchUp(c)
 	}
-	live := new(liveRanking)
-	ranks = &live.heap
-	isSmall := c.count <= smallRanking
+	var live *liveRanking
 	if isSmall {
 		ranks = &c.tree.smallRankings
 		*ranks = (*ranks)[:0]
+	} else {
+		live = new(liveRanking)
+		ranks = &live.heap
 	}
 	for _, b := range c.blocks {
 		for _, member := range b.load() {

@@ -16,5 +16,5 @@ const (
 	// indexLookupCost is about what asking a value index takes, in nanoseconds.
 	indexLookupCost = 300
 	// keptNodes is how many nodes a tree may have before Visit takes its own back.
-	keptNodes = 1 << 18
+	keptNodes = 1 << 15
 )

@@ -60,9 +60,9 @@ func (c *container) visitNodes(nodes []*Node, visit func(member *Node, index int
 
 func (c *container) visitBlocks(q Query, visit func(member *Node, index int) bool) {
 	// A container that is visited again and again is worth more nodes.
-	const maxDoublings = 5
-	allowed := keptNodes << c.visits
-	c.visits = min(c.visits+1, maxDoublings)
+	const growthPerVisit, mostVisits = 4, 2 // in bits: up to eight million nodes
+	allowed := keptNodes << (growthPerVisit * c.visits)
+	c.visits = min(c.visits+1, mostVisits)
 
 	start, cost := 0, 0
 	var spaces *lazySpacing
@@ -130,13 +130,13 @@ func (b *block) fold(spaces *lazySpacing) *lazySpacing {
 		spaces = &lazySpacing{container: b.owner, known: b.owner.spacingInPlace()}
 	}
 	t := b.owner.tree
-	w := writer{output: output{limit: maxFoldedSize, buffer: t.memory.foldBuffer[:0]}, tree: t}
+	if t.memory.foldBuffer == nil {
+		t.memory.foldBuffer = make([]byte, 0, 8*blockSize)
+	}
+	w := writer{output: output{limit: maxFoldedSize, buffer: t.memory.foldBuffer}, tree: t}
 	w.keepMembers(b, spaces, false)
 	if pieces, whole := w.finish(); whole {
 		b.setText(slices.Clip(bytes.Join(pieces, nil)), false)
-		if len(pieces) == 1 && len(pieces[0]) < shareFrom { // so it is the writer's own
-			t.memory.foldBuffer = pieces[0]
-		}
 	}
 	return spaces
 }
@@ -144,6 +144,7 @@ func (b *block) fold(spaces *lazySpacing) *lazySpacing {
 // setText replaces b's nodes by text that has the same members.
 func (b *block) setText(text []byte, appended bool) {
 	b.owner.tree.memory.takeBack(b.nodes)
+	b.owner.lastMember = nil
 	b.nodes = nil
 	b.text, b.appended = text, appended
 }

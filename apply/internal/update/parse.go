@@ -94,7 +94,7 @@ func (v *Vocabulary) Scan(name string, data []byte, options Options) iter.Seq2[[
 
 // parseInto fills each builder that it is given, until the text or the builders end.
 func (s source) parseInto(used <-chan *builder, parsed chan<- *builder) *syntax.Problem {
-	const sliceLength = 2048
+	const sliceLength = 512
 	var p *parser
 	for b := range used {
 		b.reset()

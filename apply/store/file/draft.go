@@ -1,6 +1,7 @@
 package file
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -98,14 +99,18 @@ func (w *writer) fillDraft(pieces [][]byte) error {
 // start on one part while the next is copied.
 const writeSize = 4 << 20
 
+// gatherSize is the buffer for short pieces, of which a batch can make thousands.
+const gatherSize = 64 << 10
+
 func writePieces(ctx context.Context, file *os.File, pieces [][]byte) error {
+	out := bufio.NewWriterSize(file, min(gatherSize, store.Write{Pieces: pieces}.Size()))
 	unstarted := 0
 	for _, piece := range pieces {
 		for part := range slices.Chunk(piece, writeSize) {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			if _, err := file.Write(part); err != nil {
+			if _, err := out.Write(part); err != nil {
 				return err
 			}
 			unstarted += len(part)
@@ -115,7 +120,7 @@ func writePieces(ctx context.Context, file *os.File, pieces [][]byte) error {
 			}
 		}
 	}
-	return nil
+	return out.Flush()
 }
 
 // publish makes the draft the state.
