@@ -20,7 +20,6 @@ type follower struct {
 	// totals counts the documents of all commits.
 	totals    txn.Result
 	stateSize int
-	headroom  []byte
 	// awaited is how many lines are likely to come at once, now that the last commit
 	// has been answered, and patience is how long they are worth waiting for.
 	awaited  int
@@ -31,11 +30,10 @@ type follower struct {
 type intake func(data []byte, isLast bool) error
 
 func newFollower(c *commit) *follower {
-	c.collectAsUsual()
 	c.openTarget().KeepOpen = true
 	c.request.Grouping = txn.UntilFailure
 	c.receipt = func(result txn.Result) string { return lastLineCommitted(result.LastSource, result.LastLine) }
-	return &follower{commit: c, signals: c.guard.DeferFirst(), headroom: newHeadroom()}
+	return &follower{commit: c, signals: c.guard.DeferFirst()}
 }
 
 func lastLineCommitted(source string, line int) string {

@@ -136,7 +136,6 @@ func watch(s *session, o *getOptions, r reading) error {
 	if r.readsOnce() {
 		return usageError("--watch needs a regular file or a name")
 	}
-	s.collectAsUsual()
 	w := watcher{session: s, getOptions: o, reading: r, state: s.handle(r.location)}
 	if o.fallback.Exists() {
 		w.state.MustExist = false

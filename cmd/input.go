@@ -85,6 +85,9 @@ func readAll(name string, input io.Reader, limit int) ([]byte, error) {
 	size := min(max(int(fileSize), 1<<10), limit) + 1
 	var parts [][]byte
 	for total := 0; total <= limit; {
+		if total+size >= batchFrom {
+			prepareForBatch()
+		}
 		part := make([]byte, size)
 		n, err := io.ReadFull(input, part)
 		parts = append(parts, part[:n])

@@ -69,7 +69,6 @@ func runLog(s *session, o *logOptions, args []string) error {
 		o.query.WholeValues = true
 	}
 	defer lines.Reset()
-	s.collectAsUsual()
 	if err := s.handle(l).Log(s.ctx(), o.query, lines); err != nil {
 		return err
 	}

@@ -4,31 +4,48 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"sync"
 )
 
-// collectLate puts the first garbage collection off until the heap is 48 MB.
-// Most calls are short, and keep nearly all that they allocate. The function
-// that it returns brings back Go's usual pace, for a call that runs for days.
-// Whoever sets GOGC or GOMEMLIMIT gets just what they say.
-func collectLate() (collectAsUsual func()) {
-	if userPacesCollector() {
-		return func() {}
-	}
-	const untilFirst = 1200 // percent; Go starts from 4 MB at 100
-	usual := debug.SetGCPercent(untilFirst)
-	collectAsUsual = func() { debug.SetGCPercent(usual) }
-	runtime.AddCleanup(new(*byte), func(restore func()) { restore() }, collectAsUsual)
-	return collectAsUsual
-}
-
+// userPacesCollector reports whether GOGC or GOMEMLIMIT is set. Whoever sets one gets just what it says.
 func userPacesCollector() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
 
-// newHeadroom returns memory to keep and never touch. The collector takes it for
-// live, and so runs less often. It is for a call that commits again and again:
-// each commit drops a copy of the state, and a small heap would be collected each time.
-func newHeadroom() []byte {
-	if userPacesCollector() {
-		return nil
+// paceCollector lets the heap grow by 8 MB between collections, or by half if
+// that is more. So a small call never collects, and a large one wastes little.
+func paceCollector() {
+	if !userPacesCollector() {
+		paceFor(0)
 	}
-	return make([]byte, 16<<20)
 }
+
+func paceFor(heapSize uint64) {
+	const (
+		leastGrowth = 8 << 20
+		// Go takes the heap to be at least 4 MB, of which this is leastGrowth.
+		mostPercent  = 200
+		leastPercent = 50
+	)
+	percent := min(100*leastGrowth/max(heapSize, 1), mostPercent)
+	debug.SetGCPercent(max(int(percent), leastPercent))
+	runtime.AddCleanup(new(*byte), func(struct{}) { // runs after the next collection
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		paceFor(stats.HeapAlloc)
+	}, struct{}{})
+}
+
+// batchFrom is the size of input from which prepareForBatch pays.
+const batchFrom = 1 << 20
+
+// prepareForBatch puts the next part of the heap on huge pages, where the system
+// has them. Page faults and translating addresses are otherwise a fifth of a batch's time.
+var prepareForBatch = sync.OnceFunc(func() {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	// After a collection, Go might clear the block, and so make all of it resident.
+	if stats.NumGC > 0 || userPacesCollector() || !hasHugePages() {
+		return
+	}
+	adviseHugePages(make([]byte, 128<<20))
+	runtime.GC() // frees the block untouched, and Go then takes from it
+})

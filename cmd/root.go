@@ -22,7 +22,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// Go exits 2 on SIGQUIT or a crash, and 2 promises that nothing was written.
 	debug.SetTraceback("crash")
 	s := newSession(stdin, stdout, stderr)
-	s.collectAsUsual = collectLate()
+	paceCollector()
 	root := newRoot(s, args)
 	root.SetArgs(protectNegativeNumbers(root, args))
 	ran, err := root.ExecuteC()

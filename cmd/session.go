@@ -25,8 +25,6 @@ type session struct {
 	log    *terminal.Log
 	guard  *signals.Guard
 
-	collectAsUsual func()
-
 	variables       apply.Variables
 	clock           func() time.Time
 	clockIsFixed    bool

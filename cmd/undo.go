@@ -55,7 +55,6 @@ func runUndo(s *session, o *undoOptions, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	s.collectAsUsual()
 	var result txn.UndoResult
 	if o.dryRun {
 		result, err = s.handle(l).PreviewUndo(s.ctx(), o.request)

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,11 +24,9 @@ func (s *session) await(l location, patience time.Duration, attempt func(*txn.So
 	}
 	state := s.handle(l)
 	state.MustExist = false
-	collectAsUsual := sync.OnceFunc(s.collectAsUsual)
 	_, err := state.Await(s.ctx(), patience, func() (bool, error) {
 		done, err := attempt(&state.Source)
 		if !done && err == nil {
-			collectAsUsual()
 			s.log.ShowProgress("waiting for " + l.name + " to change")
 		}
 		return done, err

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package cmd
+
+func hasHugePages() bool { return false }
+
+func adviseHugePages([]byte) {}
