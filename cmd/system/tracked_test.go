@@ -198,6 +198,18 @@ func TestAccessToTheRecord(t *testing.T) {
 			script:  "chmod 1777 .; chown 2001 s.json; track; chown -R 2003 s.json.history; chmod -R a+rwX s.json.history; add alice",
 			refusal: "belongs to another user",
 		},
+		"a writer from outside the group can record": {
+			script: "chmod 777 .; chown 2001:3000 s.json; chmod 640 s.json; setfacl -m u:2003:rw s.json; track; add carol; add carol; carol stateup get s.json n --at 2",
+			want:   "2",
+		},
+		"one that the state's former group can read is not written to": {
+			script:  "chmod 777 .; chown 2001:3000 s.json; chmod 660 s.json; track; chgrp 2002 s.json; add bob",
+			refusal: "open to users who cannot read the state",
+		},
+		"nor one that a user who has left the ACL can read": {
+			script:  "chmod 777 .; chmod 600 s.json; setfacl -m u:2002:rw,u:2003:r s.json; track; setfacl -x u:2003 s.json; add bob",
+			refusal: "open to users who cannot read the state",
+		},
 		"nor one that is too open, and not ours to close": {
 			script:  "chmod 777 .; chmod 666 s.json; track; chown 2001 s.json; chmod 600 s.json; add alice",
 			refusal: "open to users who cannot read the state",

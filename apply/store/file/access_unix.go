@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/stateup/stateup/apply/store"
 )
@@ -62,6 +63,47 @@ func hasAccessOf(folder, model *openFile, mode fs.FileMode) bool {
 	hasList.letReadersEnter()
 	wantsList.letReadersEnter()
 	return hasErr == nil && wantsErr == nil && bytes.Equal(hasList, wantsList)
+}
+
+// isMoreOpen reports whether somebody besides its owner can read a folder, and not model.
+func isMoreOpen(folder, model *openFile) (bool, error) {
+	const othersRead = 0o004
+	if model.info.Mode()&othersRead != 0 {
+		return false, nil
+	}
+	if folder.info.Mode()&othersRead != 0 {
+		return true, nil
+	}
+	has, err := readersOf(folder)
+	if err != nil {
+		return false, err
+	}
+	allowed, err := readersOf(model)
+	if err != nil {
+		return false, err
+	}
+	owningGroup := grantee{tag: aclOwningGroup}
+	if details(folder.info).Gid != details(model.info).Gid && len(allowed) > 0 {
+		if slices.Contains(allowed, owningGroup) { // the state has been given to another group
+			allowed = slices.DeleteFunc(allowed, func(g grantee) bool { return g == owningGroup })
+		} else { // a writer whom the ACL lets in could not keep the group, which nobody meant to shut out
+			allowed = append(allowed, owningGroup)
+		}
+	}
+	return slices.ContainsFunc(has, func(g grantee) bool { return !slices.Contains(allowed, g) }), nil
+}
+
+// readersOf returns who can read a file, besides its owner and others.
+func readersOf(file *openFile) ([]grantee, error) {
+	const groupRead = 0o040 // with an ACL, it masks every entry
+	if file.info.Mode()&groupRead == 0 {
+		return nil, nil
+	}
+	list, err := getACL(file.File)
+	if list.isEmpty() {
+		return []grantee{{tag: aclOwningGroup}}, err
+	}
+	return list.readers(), nil
 }
 
 func mayChangeAccess(info fs.FileInfo) bool {

@@ -39,6 +39,8 @@ func copyAccessList(path, modelPath string) error {
 // hasAccessOf leaves a history's rights as they were when each part was made.
 func hasAccessOf(_, _ *openFile, _ fs.FileMode) bool { return true }
 
+func isMoreOpen(_, _ *openFile) (bool, error) { return false, nil }
+
 func mayChangeAccess(fs.FileInfo) bool { return true }
 
 func isPlanted(_, _ fs.FileInfo, _ string) bool { return false }

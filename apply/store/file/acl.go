@@ -15,6 +15,8 @@ type acl []byte
 const (
 	aclHeaderSize, aclEntrySize = 4, 8
 	aclPermissionsAt            = 2
+	aclIDAt                     = 4
+	aclUser, aclGroup           = 0x02, 0x08
 	aclOwningGroup              = 0x04
 	aclRead, aclEnter           = 4, 1
 )
@@ -48,4 +50,27 @@ func (a acl) letReadersEnter() {
 			entry[aclPermissionsAt] |= aclEnter
 		}
 	}
+}
+
+// grantee is whom an entry is for. The owning group's has no ID.
+type grantee struct {
+	tag uint16
+	id  uint32
+}
+
+// readers returns the users and groups whose entries let them read.
+func (a acl) readers() []grantee {
+	var found []grantee
+	for entry := range a.entries() {
+		if entry[aclPermissionsAt]&aclRead == 0 {
+			continue
+		}
+		switch tag := binary.LittleEndian.Uint16(entry); tag {
+		case aclOwningGroup:
+			found = append(found, grantee{tag: tag})
+		case aclUser, aclGroup:
+			found = append(found, grantee{tag: tag, id: binary.LittleEndian.Uint32(entry[aclIDAt:])})
+		}
+	}
+	return found
 }

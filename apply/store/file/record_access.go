@@ -28,11 +28,11 @@ func (r *record) followAccess() error {
 	if mayChangeAccess(r.folder.info) {
 		return r.giveAccess()
 	}
-	const groupOrOthersRead = 0o044
-	if r.folder.info.Mode()&^r.model.info.Mode()&groupOrOthersRead != 0 {
+	leaks, err := isMoreOpen(r.folder, r.model)
+	if leaks {
 		return fmt.Errorf("%s is open to users who cannot read the state; its owner can correct that with stateup track", r.path)
 	}
-	return nil
+	return r.failed("cannot read the access rights of", "", err)
 }
 
 // giveAccess does the folder last, so that after a crash it is all done again.
