@@ -185,6 +185,10 @@ func TestAccessToTheRecord(t *testing.T) {
 			script: "track; add; chmod 600 s.json; add; record; chmod 664 s.json; track; record",
 			want:   "0:0 700 0:0 600\n0:0 775 0:0 664",
 		},
+		"a private state that was deleted comes back private": {
+			script: "chmod 600 s.json; track; rm s.json; stateup undo s.json; access s.json; rm s.json; add; access s.json; record",
+			want:   "n: (missing) → 0\n0:0 600\n0:0 600\n0:0 700 0:0 600",
+		},
 		"it follows the ACL": {
 			script: "chmod 777 .; chmod 600 s.json; setfacl -m u:2003:rw,u:2002:r s.json; track; bob stateup get s.json n --at 0; shut_out alice; " +
 				"setfacl -x u:2002 s.json; add; shut_out bob; add carol; add carol; carol stateup get s.json n --at 3",

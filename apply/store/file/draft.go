@@ -64,14 +64,26 @@ func (w *writer) draftName() string {
 
 // draftMode is the mode to create the draft with, before the umask.
 func (w *writer) draftMode() (fs.FileMode, error) {
-	switch {
-	case w.old != nil:
+	if w.old != nil {
 		return 0o600, nil // private, until it has the state's own access rights
-	case w.sourcePath != "":
-		return modeWithin(w.sourcePath, folderOf(w.path))
-	default:
-		return 0o666, nil
 	}
+	var bounds []string
+	if w.sourcePath != "" {
+		bounds = append(bounds, w.sourcePath)
+	}
+	// A history that has outlived its state will take the rights of the new one.
+	if w.history.root != nil {
+		bounds = append(bounds, w.history.path)
+	}
+	mode := fs.FileMode(0o666)
+	for _, bound := range bounds {
+		within, err := modeWithin(bound, folderOf(w.path))
+		if err != nil {
+			return 0, err
+		}
+		mode &= within
+	}
+	return mode, nil
 }
 
 func (w *writer) fillDraft(pieces [][]byte) error {
