@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/store"
 )
 
@@ -160,6 +161,9 @@ func (p *Past) StateAt(when When) (text []byte, then time.Time, err error) {
 	start, err := p.find(point)
 	if err != nil {
 		return nil, time.Time{}, err
+	}
+	if start == p.unrecorded && apply.IsBlank(textOf(p.version)) { // its writer may not have finished
+		return nil, time.Time{}, fmt.Errorf("it has been emptied by another program, as %s; ask for an earlier point", After(p.last()))
 	}
 	s, err := p.segment(start.number)
 	if err != nil {

@@ -16,3 +16,15 @@ func Exclusive(ctx context.Context) context.Context {
 
 // IsExclusive reports whether ctx comes from [Exclusive].
 func IsExclusive(ctx context.Context) bool { return ctx.Value(exclusiveKey{}) != nil }
+
+type allowEmptiedKey struct{}
+
+// AllowEmptied marks the calls under ctx as being about a state's history, and not
+// about what it holds now. A file that another program has emptied is then a blank
+// version like any other, and no error.
+func AllowEmptied(ctx context.Context) context.Context {
+	return context.WithValue(ctx, allowEmptiedKey{}, true)
+}
+
+// AllowsEmptied reports whether ctx comes from [AllowEmptied].
+func AllowsEmptied(ctx context.Context) bool { return ctx.Value(allowEmptiedKey{}) != nil }

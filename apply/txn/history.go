@@ -27,7 +27,7 @@ func (h *Handle) Track(ctx context.Context, keep int64) (store.Outcome, error) {
 
 // StopTracking deletes the state's history. If it has none, the outcome is NotWritten.
 func (h *Handle) StopTracking(ctx context.Context) (store.Outcome, error) {
-	result, err := h.update(ctx, Request{}, func(old store.Version, _ *Result) (store.Write, error) {
+	result, err := h.update(store.AllowEmptied(ctx), Request{}, func(old store.Version, _ *Result) (store.Write, error) {
 		write, err := history.Stop(old)
 		if err == nil && write.Record.IsEmpty() {
 			err = h.check(old)
@@ -82,9 +82,9 @@ func differenceOf(oldText, newText []byte, now time.Time) (apply.Difference, err
 	return apply.Diff(from, to)
 }
 
-// viewPast lends the state's history to read. A state that has been deleted may still have one.
+// viewPast lends the state's history to read. A state that has been deleted or emptied may still have one.
 func (s *Source) viewPast(ctx context.Context, read func(*history.Past) error) error {
-	return s.viewer.View(ctx, func(version store.Version) error {
+	return s.viewer.View(store.AllowEmptied(ctx), func(version store.Version) error {
 		past, err := s.openPast(version, s.Clock())
 		if err != nil {
 			return err

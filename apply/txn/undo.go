@@ -3,6 +3,7 @@ package txn
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/history"
@@ -62,13 +63,13 @@ func (s *Source) PreviewUndo(ctx context.Context, request UndoRequest) (UndoResu
 func (s *Source) planUndo(version store.Version, request UndoRequest, result *UndoResult) (*apply.State, apply.Document, error) {
 	*result = UndoResult{}
 	now := s.Clock()
-	state, err := s.open(version.Bytes, now)
-	if err != nil {
-		return nil, apply.Document{}, err
-	}
 	past, err := s.openPast(version, now)
 	if err != nil {
 		return nil, apply.Document{}, err
+	}
+	state, err := s.open(version.Bytes, now)
+	if err != nil {
+		return nil, apply.Document{}, fmt.Errorf("to get a broken state back, write {} to it and undo that: %w", err)
 	}
 	undoing, err := past.Undo(request.Choice, state)
 	if err != nil {

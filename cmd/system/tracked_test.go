@@ -160,6 +160,20 @@ func TestUntrackedStatePaysOneStat(t *testing.T) {
 	done | xargs`).Prints("1 0")
 }
 
+func TestPastOfAStateThatWasEmptiedOrBroken(t *testing.T) {
+	d := start(t)
+	d.Shell(`set -e; stateup track s.json; stateup apply s.json "$ADD"; sleep 0.05; : > s.json`).Exits(0)
+	d.Stateup("get", "s.json", "--at", "1").Prints(`{"n":1}`)
+	d.Shell(`stateup log s.json -n 1 | cut -d' ' -f1,3-`).Prints("#2 (outside): n: 1 → (missing)")
+	d.Stateup("get", "s.json", "--at", "2").Exits(1, "emptied")
+	d.Stateup("get", "s.json").Exits(1, "emptied")
+	d.Stateup("undo", "s.json").Exits(1, "emptied")
+	d.Shell(`echo '{"n":' > s.json; stateup undo s.json`).Exits(1, "write {} to it and undo that")
+	d.Shell(`echo {} > s.json; stateup undo s.json`).Prints("n: (missing) → 1")
+	d.Shell(`sleep 0.05; : > s.json; stateup track s.json --stop`).Exits(0)
+	d.HoldsOnly("s.json")
+}
+
 func TestAccessToTheRecord(t *testing.T) {
 	testkit.NeedRoot(t)
 	testkit.NeedPrograms(t, "setpriv", "setfacl")

@@ -27,18 +27,22 @@ func (w *writer) prepare(change store.Change) (record store.RecordWrite, err err
 	if w.old == nil {
 		return w.writeAhead(store.Version{Record: w.history}, change)
 	}
-	load := w.old.loadState
-	if w.isOutput {
-		load = w.old.load
-	}
 	err = w.old.guard(func() error {
-		if err := load(true); err != nil {
+		if err := w.loadOld(); err != nil {
 			return err
 		}
 		record, err = w.writeAhead(w.old.version(w.history), change)
 		return err
 	})
 	return record, err
+}
+
+func (w *writer) loadOld() error {
+	const mayMap = true
+	if w.isOutput { // whatever it holds is to be replaced
+		return w.old.load(mayMap)
+	}
+	return w.old.loadState(w.ctx, mayMap)
 }
 
 func (w *writer) writeAhead(old store.Version, change store.Change) (store.RecordWrite, error) {

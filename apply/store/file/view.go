@@ -15,7 +15,7 @@ const maxViews = 1000
 func (s state) View(ctx context.Context, read func(store.Version) error) error {
 	var policy retries
 	for attempt := 1; ; attempt++ {
-		again, err := policy.after(ctx, s.viewOnce(read))
+		again, err := policy.after(ctx, s.viewOnce(ctx, read))
 		if again == nil {
 			return err
 		}
@@ -25,7 +25,7 @@ func (s state) View(ctx context.Context, read func(store.Version) error) error {
 	}
 }
 
-func (s state) viewOnce(read func(store.Version) error) error {
+func (s state) viewOnce(ctx context.Context, read func(store.Version) error) error {
 	file, err := openState(s.name, os.O_RDONLY)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (s state) viewOnce(read func(store.Version) error) error {
 	err = file.guard(func() error {
 		// A write that began a moment ago may still be going on, and would change a
 		// mapping without changing the file's times again. It cannot change a copy.
-		if err := file.loadState(!isFresh(file.info)); err != nil {
+		if err := file.loadState(ctx, !isFresh(file.info)); err != nil {
 			return err
 		}
 		return read(file.version(history))
