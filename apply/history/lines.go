@@ -74,6 +74,8 @@ type entry struct {
 	isOutside bool
 	// isComputed marks a document that was made by looking at the state.
 	isComputed bool
+	// holdsPopped marks one that stores what the last pop before it took.
+	holdsPopped bool
 	// isChecked marks one that has a misplaced command, which must fail again.
 	isChecked bool
 	// undoes, on an undo, are the updates that it took out.
@@ -107,6 +109,9 @@ func (e entry) appendStart(line []byte, quotedTime string) []byte {
 	if e.isComputed {
 		line = append(line, `,"computed":true`...)
 	}
+	if e.holdsPopped {
+		line = append(line, `,"popped":true`...)
+	}
 	if e.isChecked {
 		line = append(line, `,"checked":true`...)
 	}
@@ -136,6 +141,8 @@ func parseEntry(line []byte) (e entry, ok bool) {
 			ok = ok && (index >= 0 || e.isOutside)
 		case "computed":
 			e.isComputed = value.Bool()
+		case "popped":
+			e.holdsPopped = value.Bool()
 		case "checked":
 			e.isChecked = value.Bool()
 		case "undoes":

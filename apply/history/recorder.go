@@ -28,6 +28,8 @@ type Origin struct {
 	// IsComputed says that they were made by looking at the state, as by a program
 	// that was given a value of it. They cannot be judged on another state.
 	IsComputed bool
+	// HoldsPopped says that they were made from what the commit has just popped.
+	HoldsPopped bool
 	// Undoes, for the document of an [Undoing], is its Updates.
 	Undoes Ranges
 }
@@ -59,12 +61,13 @@ func (r *Recorder) Add(documents []apply.Document, origin Origin) {
 	for _, document := range documents {
 		r.last++
 		next := entry{
-			number:     r.last,
-			label:      document.Label(),
-			format:     document.Format(),
-			isComputed: origin.IsComputed,
-			isChecked:  document.HasMisplacedCommand(),
-			undoes:     origin.Undoes,
+			number:      r.last,
+			label:       document.Label(),
+			format:      document.Format(),
+			isComputed:  origin.IsComputed,
+			holdsPopped: origin.HoldsPopped,
+			isChecked:   document.HasMisplacedCommand(),
+			undoes:      origin.Undoes,
 		}
 		if next.label == "" {
 			next.label = origin.Label

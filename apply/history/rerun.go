@@ -19,6 +19,8 @@ type rerun struct {
 	// before leaves out what earlier undos took out, and ends as the state is now.
 	// after also leaves out what this one does. Both are nil until then.
 	before, after *branch
+	// lastPop is the number of the last update that popped anything.
+	lastPop int64
 }
 
 func (r *rerun) run(current *apply.State) error {
@@ -124,6 +126,9 @@ func (r *rerun) replayEntry(e entry, documents []apply.Document) (err error) {
 	if told.failure != nil {
 		return e.cannotReplay(told.failure)
 	}
+	if len(told.popped) > 0 {
+		r.lastPop = e.number
+	}
 	if e.number < r.survey.earliest || isUndo && r.survey.canRedo(e) {
 		return nil
 	}
@@ -131,6 +136,9 @@ func (r *rerun) replayEntry(e entry, documents []apply.Document) (err error) {
 	problem := ""
 	if isIn && isComputed {
 		problem = touchedDifference(changes, r.before.state, r.after.state)
+	}
+	if e.holdsPopped && r.survey.takesOut(r.lastPop) { // the element would be in both places
+		problem = fmt.Sprintf("stored what #%d popped", r.lastPop)
 	}
 	was := told
 	if !r.survey.outBefore.has(e.number) {

@@ -101,6 +101,11 @@ func (s *survey) run() error {
 	return nil
 }
 
+// takesOut reports whether an update is in force, and would not be after this undo.
+func (s *survey) takesOut(number int64) bool {
+	return s.outAfter.has(number) && !s.outBefore.has(number)
+}
+
 // canRedo reports whether an earlier undo can be worked out again. If what it took
 // out has left the record, all that is known of it is the difference that it made.
 func (s *survey) canRedo(undo entry) bool { return undo.undoes[0].First > s.start }

@@ -14,6 +14,8 @@ type run struct {
 	state   *apply.State
 	// recorder is nil unless the run is a commit to a tracked state.
 	recorder *history.Recorder
+	// origin is what it is told of the documents that are being applied.
+	origin history.Origin
 
 	// base is text that gives the state as it is now, once sinceBase is applied to
 	// it again. That is how a failed document is taken back.
@@ -30,6 +32,7 @@ type run struct {
 
 func newRun(source *Source, request Request, state *apply.State, text []byte, result *Result) *run {
 	r := &run{source: source, request: request, result: result, events: request.Listener, state: state, base: text}
+	r.origin = history.Origin{Label: request.Label, IsComputed: request.Computed, Undoes: request.undoes}
 	if r.events == nil {
 		r.events = collector{result}
 	}
@@ -109,6 +112,7 @@ func (r *run) applyAfterPop() error {
 	if err != nil {
 		return err
 	}
+	r.origin.HoldsPopped = true
 	return r.applyTogether(batch)
 }
 
@@ -179,7 +183,7 @@ func (r *run) accept(documents []apply.Document, report apply.Report) {
 	r.result.Applied += report.Applied
 	r.result.Skipped += report.Skipped
 	if r.recorder != nil {
-		r.recorder.Add(documents, history.Origin{Label: r.request.Label, IsComputed: r.request.Computed, Undoes: r.request.undoes})
+		r.recorder.Add(documents, r.origin)
 	}
 	if r.request.Grouping == UntilFailure && len(documents) > 0 {
 		r.result.LastSource, r.result.LastLine = documents[len(documents)-1].End()
