@@ -212,6 +212,14 @@ func TestAccessToTheRecord(t *testing.T) {
 			script: "chmod 640 s.json; setfacl -d -m u:2003:rwx .; track; add; shut_out carol; getfacl -ac s.json.history | xargs",
 			want:   "user::rwx group::r-x other::---",
 		},
+		"one that even its owner cannot enter needs a chmod": {
+			script:  "chown 2001 . s.json; track; chmod 600 s.json*; add alice",
+			refusal: "chmod u+rwx s.json.history",
+		},
+		"a link to one is neither followed nor passed over": {
+			script:  "track; mv s.json.history moved; ln -s moved s.json.history; trap 'rm s.json.history; mv moved s.json.history' EXIT; add",
+			refusal: "s.json.history is a link",
+		},
 		"one that a stranger has planted is not written to": {
 			script:  "chmod 1777 .; chown 2001 s.json; track; chown -R 2003 s.json.history; chmod -R a+rwX s.json.history; add alice",
 			refusal: "belongs to another user",

@@ -61,6 +61,9 @@ func (r *record) look() error {
 	switch {
 	case err == nil && info.IsDir():
 		err = r.openFolder(info)
+	case err == nil && exists(filepath.Join(r.path, store.Part{Kind: store.Newest}.String())):
+		// To follow it would let a stranger say where the values go; to pass over it would end the record unseen.
+		err = fmt.Errorf("%s is a link, which is not followed; put the history itself there, or remove the link", r.path)
 	case err == nil || isAbsent(err):
 		err = nil
 	default:
@@ -113,10 +116,14 @@ func (r *record) closeFolder() {
 // failed words an error about a file in the folder, or for "", about the folder.
 func (r *record) failed(doing, name string, err error) error {
 	err = store.Failed(doing+" "+filepath.Join(r.path, name), err)
-	if errors.Is(err, fs.ErrPermission) {
-		return fmt.Errorf("%w; its owner can give it the state's access rights with stateup track", err)
+	if !errors.Is(err, fs.ErrPermission) {
+		return err
 	}
-	return err
+	const ownersBits = 0o700
+	if info, statErr := os.Lstat(r.path); statErr == nil && info.Mode()&ownersBits != ownersBits { // as after chmod 600 state.json*
+		return fmt.Errorf("%w; its owner must chmod u+rwx %s", err, r.path)
+	}
+	return fmt.Errorf("%w; its owner can give it the state's access rights with stateup track", err)
 }
 
 func (r *record) Parts() ([]store.Part, error) {
