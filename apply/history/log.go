@@ -71,14 +71,18 @@ func (l *logger) firstSegment() (int64, error) {
 	}
 	l.since = l.Since.fixed(l.past.now)
 	if l.since.kind == atTime {
-		l.since.time = l.since.time.Add(-time.Nanosecond) // the time itself is included
-		// Where nothing has been dropped, all that there is to tell is here.
+		asked := l.since
+		l.since.time = asked.time.Add(-time.Nanosecond) // the time itself is included
 		oldest, err := l.past.opening(l.past.oldest)
-		if err != nil || oldest.opening.last == 0 && !l.since.covers(oldest.opening) {
-			return l.past.oldest, err
+		if err != nil {
+			return 0, err
 		}
-		if oldest.opening.time.Equal(l.since.time.Add(time.Nanosecond)) {
-			return l.past.oldest, nil
+		// Where nothing has been dropped, all that there is to tell is here.
+		if !asked.covers(oldest.opening) && oldest.opening.last > 0 {
+			return 0, tooEarly(asked, oldest)
+		}
+		if !l.since.covers(oldest.opening) {
+			return oldest.number, nil
 		}
 	}
 	start, err := l.past.find(l.since)
