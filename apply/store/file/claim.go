@@ -58,7 +58,9 @@ func (w *writer) makeFolders() error {
 	return store.Failed("cannot create the folder of "+w.path, makeFolder(folderOf(w.path), w.folderMode))
 }
 
+// awaitClaim ends the attempt, once the claim's holder has had its turn.
 func (w *writer) awaitClaim() error {
+	w.history.closeFolder() // the holder may be waiting for that lock
 	if other, err := openLeftover(claimPath(w.path)); err == nil {
 		defer other.Close()
 		if err := w.lockOwn(other.File); err != nil {

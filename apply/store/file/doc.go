@@ -8,8 +8,9 @@
 //   - Writers exclude each other by a lock on the state itself. Whatever becomes
 //     of the files beside it, no writer publishes anything but its own draft.
 //   - Nothing of ours stays beside the state but its history.
-//   - Locks are taken in one order: STATE.lock, the state, the history's folder,
-//     the claim, the draft.
+//   - Locks are taken in one order: STATE.lock, the state, the claim, the draft.
+//     The history's folder is locked before the claim or after it, so nobody keeps
+//     that lock while waiting for another's claim.
 //   - Other programs need not follow these rules. So what was read counts only if
 //     the file is afterwards found as it was before.
 package file
