@@ -22,12 +22,15 @@ type waiter struct {
 func (w waiter) timeLeft() time.Duration { return w.timeout - time.Since(w.started) }
 
 // lock takes an exclusive lock on a file, until it is unlocked or closed.
-func (w waiter) lock(file *os.File) error {
+func (w waiter) lock(file *os.File) error { return w.lockBy(file, awaitLock) }
+
+// lockBy is lock that calls await if the lock is taken.
+func (w waiter) lockBy(file *os.File, await func(context.Context, *os.File) error) error {
 	locked, err := tryLock(file)
 	if err != nil || locked {
 		return store.Failed("cannot lock "+file.Name(), err)
 	}
-	return w.wait(file.Name(), func(ctx context.Context) error { return awaitLock(ctx, file) })
+	return w.wait(file.Name(), func(ctx context.Context) error { return await(ctx, file) })
 }
 
 // lockOwn locks one of the files that a write renames or removes. Windows cannot

@@ -6,8 +6,6 @@ import (
 	"context"
 	"os"
 	"time"
-
-	"github.com/stateup/stateup/apply/store"
 )
 
 // A writer that waits for the state's lock mostly gets it when that file is no
@@ -32,7 +30,7 @@ func (w *writer) lockState() (err error) {
 		if w.old == nil {
 			return err
 		}
-		if err := w.lockVersion(); err != nil {
+		if err := w.lockBy(w.old.File, w.awaitVersion); err != nil {
 			return err
 		}
 		now, err := os.Lstat(w.path)
@@ -47,27 +45,21 @@ func (w *writer) lockState() (err error) {
 	}
 }
 
-// lockVersion is lock that does not wait long for a file that is no longer the state.
-func (w *writer) lockVersion() error {
-	locked, err := tryLock(w.old.File)
-	if err != nil || locked {
-		return store.Failed("cannot lock "+w.path, err)
-	}
-	return w.wait(w.path, func(ctx context.Context) error {
-		acquired := startLocking(w.old.File)
-		for {
-			select {
-			case err := <-acquired:
-				return err
-			case <-ctx.Done():
-				return ctx.Err()
-			case <-time.After(min(queuePatience, w.timeout/4)):
-				if w.old.isDeleted() {
-					return &conflict{w.path, overtaken}
-				}
+// awaitVersion is awaitLock that does not wait long for a file that is no longer the state.
+func (w *writer) awaitVersion(ctx context.Context, file *os.File) error {
+	acquired := startLocking(file)
+	for {
+		select {
+		case err := <-acquired:
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(min(queuePatience, w.timeout/4)):
+			if w.old.isDeleted() {
+				return &conflict{w.path, overtaken}
 			}
 		}
-	})
+	}
 }
 
 // isDeleted reports whether the file has no name left, and so is nobody's state.

@@ -6,11 +6,11 @@ import (
 	"os"
 )
 
-// partMode and folderMode let the same users read and write the record as the
+// partMode and historyMode let the same users read and write the record as the
 // state. The owner always can, should the state be read-only for a while.
 func partMode(state fs.FileInfo) fs.FileMode { return state.Mode()&0o666 | 0o600 }
 
-func folderMode(state fs.FileInfo) fs.FileMode {
+func historyMode(state fs.FileInfo) fs.FileMode {
 	mode := partMode(state)
 	return mode | mode&0o444>>2 // whoever may read a folder must be able to enter it
 }
@@ -22,7 +22,7 @@ func (r *record) followAccess() error {
 	if isPlanted(r.folder.info, r.model.info, folderOf(r.path)) {
 		return fmt.Errorf("%s belongs to another user than the state, in a directory that anybody can write to; it has to be removed", r.path)
 	}
-	if hasAccessOf(r.folder, r.model, folderMode(r.model.info)) {
+	if hasAccessOf(r.folder, r.model, historyMode(r.model.info)) {
 		return nil
 	}
 	if mayChangeAccess(r.folder.info) {
@@ -54,6 +54,6 @@ func (r *record) giveAccess() error {
 			return r.failed("cannot set the access rights of", part.String(), err)
 		}
 	}
-	err = copyAccess(r.folder.File, r.model, fs.ModeDir|folderMode(r.model.info))
+	err = copyAccess(r.folder.File, r.model, fs.ModeDir|historyMode(r.model.info))
 	return r.failed("cannot set the access rights of", "", err)
 }

@@ -30,7 +30,7 @@ func (s state) viewOnce(ctx context.Context, read func(store.Version) error) err
 	if err != nil {
 		return err
 	}
-	history := &record{stateName: s.name, checkState: func() error { return s.checkIs(file) }}
+	history := &record{stateName: s.name, checkState: func() error { return checkIs(s.name, file) }}
 	defer history.close()
 	if file == nil {
 		return read(store.Version{Record: history})
@@ -50,18 +50,18 @@ func (s state) viewOnce(ctx context.Context, read func(store.Version) error) err
 	return file.checkStill()
 }
 
-// checkIs fails unless the state is still that file, or for nil, still missing.
-func (s state) checkIs(file *stateFile) error {
-	now, err := os.Stat(s.name)
+// checkIs fails unless the state at path is still that file, or for nil, still missing.
+func checkIs(path string, file *stateFile) error {
+	now, err := os.Stat(path)
 	switch {
 	case file == nil && errors.Is(err, fs.ErrNotExist):
 		return nil
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return store.Failed("cannot look at "+s.name, err)
+		return store.Failed("cannot look at "+path, err)
 	case file == nil || err != nil || !os.SameFile(file.info, now):
-		return &conflict{s.name, replaced}
+		return &conflict{path, replaced}
 	case differ(file.info, now):
-		return &conflict{s.name, rewritten}
+		return &conflict{path, rewritten}
 	}
 	return nil
 }

@@ -98,7 +98,7 @@ func (w *writer) queueToCreate() error {
 // checkCurrent fails if what was read is no longer the state, or if another
 // program may have started on it.
 func (w *writer) checkCurrent() error {
-	if err := (state{name: w.path}).checkIs(w.old); err != nil {
+	if err := checkIs(w.path, w.old); err != nil {
 		return err
 	}
 	if lockFileAppeared(w.path, w.lockFile) {
