@@ -3,8 +3,10 @@
 package file_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -46,5 +48,17 @@ func TestCreatorsOfATrackedStateDoNotWaitForEachOther(t *testing.T) {
 	}
 	if text, err := os.ReadFile(path); string(text) != "xx" {
 		t.Errorf("the state is %q (%v), want both writes", text, err)
+	}
+}
+
+func TestWaitForACreatorNamesTheState(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "s.json")
+	create := func(store.Version) (store.Write, error) { return store.Write{Pieces: [][]byte{[]byte("{}")}}, nil }
+	_, err := file.New(path).Update(store.Exclusive(t.Context()), 0, func(store.Version) (store.Write, error) {
+		_, err := file.New(path).Update(t.Context(), 0, create)
+		return store.Write{}, err
+	})
+	if !errors.Is(err, store.ErrTimeout) || !strings.Contains(err.Error(), "the lock on "+path+":") {
+		t.Errorf("got %v, want a timeout that names the state", err)
 	}
 }

@@ -22,24 +22,25 @@ type waiter struct {
 func (w waiter) timeLeft() time.Duration { return w.timeout - time.Since(w.started) }
 
 // lock takes an exclusive lock on a file, until it is unlocked or closed.
-func (w waiter) lock(file *os.File) error { return w.lockBy(file, awaitLock) }
+func (w waiter) lock(file *os.File) error { return w.lockBy(file.Name(), file, awaitLock) }
 
-// lockBy is lock that calls await if the lock is taken.
-func (w waiter) lockBy(file *os.File, await func(context.Context, *os.File) error) error {
+// lockBy is lock that calls await if the lock is taken. Its errors speak of name.
+func (w waiter) lockBy(name string, file *os.File, await func(context.Context, *os.File) error) error {
 	locked, err := tryLock(file)
 	if err != nil || locked {
-		return store.Failed("cannot lock "+file.Name(), err)
+		return store.Failed("cannot lock "+name, err)
 	}
-	return w.wait(file.Name(), func(ctx context.Context) error { return await(ctx, file) })
+	return w.wait(name, func(ctx context.Context) error { return await(ctx, file) })
 }
 
 // lockOwn locks one of the files that a write renames or removes. Windows cannot
 // do that to an open file; there, lockState has kept other writers out already.
-func (w waiter) lockOwn(file *os.File) error {
+// Errors name the state, as the user knows nothing of these files.
+func (w *writer) lockOwn(file *os.File) error {
 	if !canMoveOpenFiles {
 		return nil
 	}
-	return w.lock(file)
+	return w.lockBy(w.path, file, awaitLock)
 }
 
 // wait runs acquire, which blocks, for the time that is left.

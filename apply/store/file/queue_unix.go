@@ -30,7 +30,7 @@ func (w *writer) lockState() (err error) {
 		if w.old == nil {
 			return err
 		}
-		if err := w.lockBy(w.old.File, w.awaitVersion); err != nil {
+		if err := w.lockBy(w.path, w.old.File, w.awaitVersion); err != nil {
 			return err
 		}
 		now, err := os.Lstat(w.path)

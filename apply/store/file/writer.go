@@ -55,7 +55,7 @@ func (s state) attempt(wait waiter, work func(*writer) (store.Outcome, error)) (
 		return store.NotWritten, err
 	}
 	w := &writer{state: s, waiter: wait, path: path, unlockName: func() {}}
-	w.history = &record{stateName: path, checkState: w.checkCurrent, lock: wait.lockOwn}
+	w.history = &record{stateName: path, checkState: w.checkCurrent, lock: w.lockOwn}
 	defer w.release()
 	if err := w.acquire(); err != nil {
 		return store.NotWritten, err
