@@ -3,60 +3,12 @@ package cmd
 import (
 	"errors"
 	"fmt"
-	"iter"
-	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/spf13/cobra"
 
 	"github.com/stateup/stateup/apply"
 	"github.com/stateup/stateup/apply/txn"
 	"github.com/stateup/stateup/cmd/internal/lines"
 )
-
-// recordKind is what --each takes a record to be.
-type recordKind string
-
-const (
-	noRecords   recordKind = ""
-	lineRecords recordKind = "line"
-	jsonRecords recordKind = "json"
-)
-
-// streamOptions are the flags that take input bit by bit.
-type streamOptions struct {
-	each   recordKind
-	follow bool
-}
-
-func (o *streamOptions) addStreamFlags(verb *cobra.Command) {
-	kinds := []string{string(lineRecords), string(jsonRecords)}
-	verb.Flags().Var(parsed{kind: strings.Join(kinds, "|"), set: func(text string) error {
-		if !slices.Contains(kinds, text) {
-			return errors.New("use one of " + strings.Join(kinds, ", "))
-		}
-		o.each = recordKind(text)
-		return nil
-	}}, "each", "run once for each record on standard input, which fills {{line}} or {{its.fields}}")
-	completeFlag(verb, "each", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp))
-	verb.Flags().BoolVarP(&o.follow, "follow", "f", false, "commit input as it arrives, holding no lock in between")
-}
-
-// checkStream checks those flags against the others, and against STATE.
-func (o *streamOptions) checkStream(others *commitOptions, stateArg string) error {
-	switch {
-	case o.each != noRecords && stateArg == standardStream:
-		return usageError("standard input cannot carry both the state and the records of --each")
-	case !o.follow:
-		return nil
-	case others.output.given || others.dryRun || stateArg == standardStream:
-		return usageError("--follow and --reply commit to STATE again and again, so they cannot go with -o, --dry-run or STATE -")
-	case others.wait > 0:
-		return usageError("--follow and --reply go on after a skipped document, so they have nothing to --wait for")
-	}
-	return nil
-}
 
 // repeater is --each: it fills a template with each record on standard input.
 type repeater struct {
@@ -66,15 +18,6 @@ type repeater struct {
 	// fields are where in a record the template's placeholders are.
 	fields []apply.Path
 }
-
-// record is one line or one JSON value of the input.
-type record struct {
-	line  int
-	value apply.Value // missing for a line that is not UTF-8
-}
-
-// records can be ranged over again. An error is the last item.
-type records = iter.Seq2[record, error]
 
 func (o *streamOptions) runEach(c *commit, template *apply.Template) error {
 	r := repeater{commit: c, each: o.each, template: template}
@@ -100,17 +43,6 @@ func (o *streamOptions) runEach(c *commit, template *apply.Template) error {
 	return c.run()
 }
 
-// field returns the place in a record that a placeholder names.
-func (k recordKind) field(name string) (apply.Path, error) {
-	switch {
-	case k == jsonRecords:
-		return apply.ParsePath(name)
-	case name == "line":
-		return apply.Path{}, nil
-	}
-	return nil, errors.New("--each line fills only {{line}}; give others with --arg, or use --each json")
-}
-
 func (r *repeater) followRecords() error {
 	f := newFollower(r.commit)
 	r.request.Unit = r.template.Len()
@@ -127,40 +59,6 @@ func (r *repeater) followRecords() error {
 		return err
 	}
 	return f.finish()
-}
-
-func recordsInLines(block lines.Block) records {
-	return func(yield func(record, error) bool) {
-		for number, line := range block.All() {
-			if line == "" {
-				continue
-			}
-			next := record{line: number}
-			if utf8.ValidString(line) {
-				next.value = apply.StringValue(line)
-			}
-			if !yield(next, nil) {
-				return
-			}
-		}
-	}
-}
-
-func recordsInJSON(batch apply.Batch) records {
-	return func(yield func(record, error) bool) {
-		for values, err := range batch {
-			if err != nil {
-				yield(record{}, err)
-				return
-			}
-			for i := range values {
-				_, line := values[i].Start()
-				if !yield(record{line: line, value: apply.RecordValue(&values[i])}, nil) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // fill returns the documents for all of the records.

@@ -48,26 +48,6 @@ func (o *oneCommand) argument(s *session, args []string) (verbArgument, error) {
 	return verbArgument{value: value}, nil
 }
 
-// readFile reads a file, or standard input, and gives its name for messages.
-func (s *session) readFile(arg string) (name string, data []byte, err error) {
-	name = arg
-	if arg == standardStream {
-		name = stdinName
-	}
-	input, err := s.openSource(arg)
-	if err != nil {
-		return name, nil, err
-	}
-	defer input.Close()
-	data, err = readAll(name, input, apply.MaxSize)
-	return name, data, err
-}
-
-// parseFile reads the one JSON value in a file, which may start with a byte order mark.
-func parseFile(name string, data []byte) (apply.Value, error) {
-	return apply.ParseValue(name, strings.TrimPrefix(string(data), "\uFEFF"))
-}
-
 // readArgument reads ARG, which is all that rest holds unless it was left out.
 func (o *oneCommand) readArgument(rest []string) (verbArgument, error) {
 	switch {
@@ -99,16 +79,6 @@ func (o *oneCommand) readArgument(rest []string) (verbArgument, error) {
 		return verbArgument{}, usageError("%w%s", err, advice)
 	}
 	return verbArgument{}, usageError("%w; ARG is %s, in JSON", err, o.row.Argument())
-}
-
-// parseInline reads a JSON value that is not from a file. A scalar may have no
-// comment beside it, as 80//tcp is text that lacks its quotes, and not 80.
-func parseInline(name, text string) (apply.Value, error) {
-	value, err := apply.ParseValue(name, text)
-	if err == nil && !value.IsContainer() && value.String() != strings.TrimSpace(text) {
-		return apply.Value{}, fmt.Errorf("%s: there is more text beside the JSON value %.40s", name, value)
-	}
-	return value, err
 }
 
 func textArgument(text string) (verbArgument, error) {
