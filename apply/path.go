@@ -35,8 +35,13 @@ func ParseTypedPath(text string, variables Variables) (TypedPath, error) {
 	if err != nil {
 		return TypedPath{}, err
 	}
+	return TypedPath{typed}.Fill(variables)
+}
+
+// Fill returns the path as it was typed, with just the placeholders filled that variables name.
+func (p TypedPath) Fill(variables Variables) (TypedPath, error) {
 	texts := make(map[string]string)
-	for _, name := range typed.Names() {
+	for _, name := range p.typed.Names() {
 		value, isGiven := variables[name]
 		if !isGiven {
 			continue
@@ -47,7 +52,7 @@ func ParseTypedPath(text string, variables Variables) (TypedPath, error) {
 			texts[name] = value.String()
 		}
 	}
-	typed, err = typed.Fill(texts)
+	typed, err := p.typed.Fill(texts)
 	return TypedPath{typed}, err
 }
 

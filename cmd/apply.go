@@ -80,7 +80,7 @@ func runApply(s *session, o *applyOptions, stateArg string, sources []string) er
 		if err := s.readSources(sources, template.Add); err != nil {
 			return err
 		}
-		return o.runEach(c, template)
+		return o.runEach(c, template, nil)
 	case o.reply:
 		return reply(c, sources, options)
 	case o.follow:

@@ -3,6 +3,7 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/stateup/stateup/apply"
@@ -17,10 +18,17 @@ type repeater struct {
 	template *apply.Template
 	// fields are where in a record the template's placeholders are.
 	fields []apply.Path
+	// review, if set, is asked about each record.
+	review reviewer
 }
 
-func (o *streamOptions) runEach(c *commit, template *apply.Template) error {
-	r := repeater{commit: c, each: o.each, template: template}
+// reviewer sees the state as the earlier records left it, and a record's fields
+// among the variables. It refuses the record, or returns the template to fill: the
+// usual one, or another with as many documents and no open placeholder.
+type reviewer func(*apply.State, apply.Variables) (*apply.Template, error)
+
+func (o *streamOptions) runEach(c *commit, template *apply.Template, review reviewer) error {
+	r := repeater{commit: c, each: o.each, template: template, review: review}
 	for _, name := range template.Names() {
 		field, err := o.each.field(name)
 		if err != nil {
@@ -39,20 +47,24 @@ func (o *streamOptions) runEach(c *commit, template *apply.Template) error {
 	if o.each == jsonRecords {
 		all = recordsInJSON(apply.Scan(stdinName, data, apply.ParseOptions{Format: apply.Records}))
 	}
-	c.request.Documents = c.noteIfEmpty(r.fill(all))
+	c.request.Prepare = func(state *apply.State) (apply.Batch, error) { return c.noteIfEmpty(r.fill(all, state)), nil }
 	return c.run()
 }
 
 func (r *repeater) followRecords() error {
 	f := newFollower(r.commit)
 	r.request.Unit = r.template.Len()
+	commitRecords := func(all records) error {
+		r.request.Prepare = func(state *apply.State) (apply.Batch, error) { return r.fill(all, state), nil }
+		return f.commitRequest()
+	}
 	err := f.readAll([]string{standardStream}, func(name string) intake {
 		if r.each == lineRecords {
-			return linesOf(name, func(block lines.Block) error { return f.commitBatch(r.fill(recordsInLines(block))) })
+			return linesOf(name, func(block lines.Block) error { return commitRecords(recordsInLines(block)) })
 		}
 		stream := apply.NewStream(name, apply.ParseOptions{Format: apply.Records})
 		return documentsOf(stream, func(values []apply.Document) error {
-			return f.commitBatch(r.fill(recordsInJSON(txn.List(values...))))
+			return commitRecords(recordsInJSON(txn.List(values...)))
 		})
 	})
 	if err != nil {
@@ -61,8 +73,11 @@ func (r *repeater) followRecords() error {
 	return f.finish()
 }
 
-// fill returns the documents for all of the records.
-func (r *repeater) fill(all records) apply.Batch {
+// fill returns the documents for all of the records, to be applied to state.
+func (r *repeater) fill(all records, state *apply.State) apply.Batch {
+	if r.review != nil {
+		return r.fillInTurn(all, state)
+	}
 	// Enough for the engine to look ahead, and few enough to stay in the processor's cache.
 	const recordsPerSlice = 512
 	return func(yield func([]apply.Document, error) bool) {
@@ -96,8 +111,52 @@ func (r *repeater) fill(all records) apply.Batch {
 	}
 }
 
+// fillInTurn is fill for a reviewer: each record is applied before the next is seen.
+func (r *repeater) fillInTurn(all records, state *apply.State) apply.Batch {
+	return func(yield func([]apply.Document, error) bool) {
+		names := r.template.Names()
+		values := make([]apply.Value, len(names))
+		variables := maps.Clone(r.variables)
+		documentsFor := func(record record) ([]apply.Document, error) {
+			if err := r.pick(record, values); err != nil {
+				return nil, err
+			}
+			for i, name := range names {
+				variables[name] = values[i]
+			}
+			template, err := r.review(state, variables)
+			if err != nil {
+				return nil, err
+			}
+			err = template.Fill(stdinName, record.line, values)
+			return template.Take(), err
+		}
+		for record, err := range all {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			documents, problem := documentsFor(record)
+			if problem != nil {
+				err = r.passOver(record, problem)
+			}
+			if !yield(documents, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
 // fillOne queues a record's documents, or says why it has none.
 func (r *repeater) fillOne(record record, values []apply.Value) error {
+	if err := r.pick(record, values); err != nil {
+		return err
+	}
+	return r.template.Fill(stdinName, record.line, values)
+}
+
+// pick puts a record's fields in values.
+func (r *repeater) pick(record record, values []apply.Value) error {
 	if !record.value.Exists() {
 		return errors.New("the line is not UTF-8")
 	}
@@ -107,7 +166,7 @@ func (r *repeater) fillOne(record record, values []apply.Value) error {
 			return fmt.Errorf("the record has no %s", field)
 		}
 	}
-	return r.template.Fill(stdinName, record.line, values)
+	return nil
 }
 
 // passOver warns of a record that cannot be used. If the call is strict, that fails it.

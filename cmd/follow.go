@@ -116,9 +116,9 @@ func linesOf(name string, commit func(lines.Block) error) intake {
 	}
 }
 
-// commitBatch commits the documents or, if one of them fails, those before it.
-func (f *follower) commitBatch(batch apply.Batch) error {
-	result, err := f.executeBatch(batch)
+// commitRequest commits the request's documents or, if one of them fails, those before it.
+func (f *follower) commitRequest() error {
+	result, err := f.executeAndCount()
 	if err != nil {
 		return err
 	}
@@ -131,8 +131,7 @@ func (f *follower) commitBatch(batch apply.Batch) error {
 	return f.wordFailure(result.Failure, "")
 }
 
-func (f *follower) executeBatch(batch apply.Batch) (txn.Result, error) {
-	f.request.Documents = batch
+func (f *follower) executeAndCount() (txn.Result, error) {
 	result, err := f.execute()
 	f.totals.Applied += result.Applied
 	f.totals.Skipped += result.Skipped
@@ -147,6 +146,7 @@ func (f *follower) executeBatch(batch apply.Batch) (txn.Result, error) {
 // finish gives the status of --follow, once its input has ended.
 func (f *follower) finish() error {
 	if f.totals.Applied+f.totals.Skipped == 0 {
+		f.request.Prepare = nil
 		f.request.Documents = f.noteIfEmpty(txn.List())
 		f.request.Grouping = txn.Together
 		f.receipt = committedOnce
@@ -163,7 +163,8 @@ func follow(c *commit, sources []string, options apply.ParseOptions) error {
 	f := newFollower(c)
 	err := f.readAll(sources, func(name string) intake {
 		return documentsOf(apply.NewStream(name, options), func(documents []apply.Document) error {
-			return f.commitBatch(txn.List(documents...))
+			f.request.Documents = txn.List(documents...)
+			return f.commitRequest()
 		})
 	})
 	if err != nil {

@@ -93,56 +93,13 @@ func (o *oneCommand) checkArguments(verb *cobra.Command, args []string) error {
 	return between(3, 3)(verb, args)
 }
 
-func (o *oneCommand) run(s *session, args []string) error {
-	if o.each != noRecords {
-		return o.runForEach(s, args)
-	}
-	if o.follow {
-		return usageError("--follow needs --each, which says what to take from standard input")
-	}
-	path, err := s.path(args[1])
-	if err != nil {
-		return err
-	}
-	argument, err := o.argument(s, args)
-	if err != nil {
-		return err
-	}
-	update, err := newVerbUpdate(path, o.row.Name, argument, s.variables)
-	if err != nil {
-		return err
-	}
-	documents, err := update.parse()
-	if err != nil {
-		return err
-	}
-	c, err := o.newCommit(s, args[0])
-	if err != nil {
-		return err
-	}
-	c.failOnFirstWarning()
-	c.isPop = o.pops()
-	c.request.Documents = txn.List(documents...)
-	c.request.Checks = append(c.request.Checks, o.checks(path, argument)...)
-	switch {
-	case o.row.IsCondition():
-		return o.runCondition(c, path.Keys(), argument)
-	case o.popTo.given:
-		if err := o.keepPopped(c); err != nil {
-			return err
+// checkFlags refuses what cannot go with --each, or without it.
+func (o *oneCommand) checkFlags(args []string) error {
+	if o.each == noRecords {
+		if o.follow {
+			return usageError("--follow needs --each, which says what to take from standard input")
 		}
-	case o.row.Name == "$value.delete":
-		c.request.Prepare = deleting(path, argument, c.request.Documents, s.variables)
-	case c.printsOnlyAnswer() && !o.pops():
-		c.request.Reads = []txn.Read{{Path: path.Keys(), OnlyScalar: true}}
-	}
-	return c.run()
-}
-
-// runForEach runs the command once for each record. It prints no answer.
-func (o *oneCommand) runForEach(s *session, args []string) error {
-	if err := o.checkStream(&o.commitOptions, args[0]); err != nil {
-		return err
+		return nil
 	}
 	switch {
 	case o.popTo.given:
@@ -152,7 +109,18 @@ func (o *oneCommand) runForEach(s *session, args []string) error {
 	case o.asText && len(args) == 3 && strings.Contains(args[2], "{{") && strings.Contains(args[2], "}}"):
 		return usageError("with -s, no record would fill ARG; drop -s, and write it as JSON: '%s'", jsonout.Quote(args[2]))
 	}
-	path, err := s.openPath(args[1])
+	return o.checkStream(&o.commitOptions, args[0])
+}
+
+func (o *oneCommand) run(s *session, args []string) error {
+	if err := o.checkFlags(args); err != nil {
+		return err
+	}
+	readPath := s.path
+	if o.each != noRecords {
+		readPath = s.openPath
+	}
+	path, err := readPath(args[1])
 	if err != nil {
 		return err
 	}
@@ -164,17 +132,51 @@ func (o *oneCommand) runForEach(s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	template, err := update.template()
-	if err != nil {
-		return err
-	}
 	c, err := o.newCommit(s, args[0])
 	if err != nil {
 		return err
 	}
 	c.failOnFirstWarning()
 	c.request.Checks = append(c.request.Checks, o.checks(path, argument)...)
-	return o.runEach(c, template)
+	if o.each == noRecords {
+		return o.runOnce(c, path, argument, update)
+	}
+	template, err := update.template()
+	if err != nil {
+		return err
+	}
+	return o.runEach(c, template, o.reviewer(path, argument, template))
+}
+
+func (o *oneCommand) runOnce(c *commit, path apply.TypedPath, argument verbArgument, update verbUpdate) error {
+	documents, err := update.parse()
+	if err != nil {
+		return err
+	}
+	c.isPop = o.pops()
+	c.request.Documents = documents
+	switch {
+	case o.row.IsCondition():
+		return o.runCondition(c, path.Keys(), argument)
+	case o.popTo.given:
+		if err := o.keepPopped(c); err != nil {
+			return err
+		}
+	case o.deletes(argument):
+		c.request.Prepare = func(state *apply.State) (apply.Batch, error) {
+			if !path.NamesElement(state) {
+				return documents, nil
+			}
+			deletion, err := elementDeletion(path, state, c.variables)
+			if err != nil {
+				return nil, err
+			}
+			return deletion.parse()
+		}
+	case c.printsOnlyAnswer() && !o.pops():
+		c.request.Reads = []txn.Read{{Path: path.Keys(), OnlyScalar: true}}
+	}
+	return c.run()
 }
 
 func (o *oneCommand) runCondition(c *commit, path apply.Path, argument verbArgument) error {
@@ -210,8 +212,7 @@ func (o *oneCommand) keepPopped(c *commit) error {
 		if err != nil {
 			return nil, err
 		}
-		documents, err := update.parse()
-		return txn.List(documents...), err
+		return update.parse()
 	}
 	return nil
 }

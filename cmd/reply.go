@@ -82,9 +82,10 @@ func (r *replier) answerGroup(source string, questions []question, documents []a
 	r.events.Reset()
 	if len(documents) > 0 {
 		r.receipt = func(txn.Result) string { return lastLineCommitted(source, questions[len(questions)-1].line) }
+		r.request.Documents = txn.List(documents...)
 		started := time.Now()
 		var err error
-		if result, err = r.executeBatch(txn.List(documents...)); err != nil {
+		if result, err = r.executeAndCount(); err != nil {
 			return err
 		}
 		r.request.Checks = nil // they catch a mistyped PATH, and must not let one sender end the rest

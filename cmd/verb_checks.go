@@ -21,10 +21,47 @@ func (o *oneCommand) checks(path apply.TypedPath, argument verbArgument) []txn.C
 	if path.Len() == 0 {
 		checks = append(checks, checkStaysContainer())
 	}
-	if o.row.Name == "$value.set" && argument.value.Kind() == apply.Number && !o.asJSON {
-		checks = append(checks, checkNotString(path, argument.value))
+	if o.setsBareNumber(argument) {
+		checks = append(checks, txn.Check{Before: func(state *apply.State) error {
+			return checkNotString(path, state, argument.value)
+		}})
 	}
 	return checks
+}
+
+// reviewer does for each record what a call without --each does for its one PATH.
+// It is nil for the commands that need no look at the state.
+func (o *oneCommand) reviewer(open apply.TypedPath, argument verbArgument, usual *apply.Template) reviewer {
+	if !o.setsBareNumber(argument) && !o.deletes(argument) {
+		return nil
+	}
+	isDelete := o.deletes(argument)
+	return func(state *apply.State, variables apply.Variables) (*apply.Template, error) {
+		path, err := open.Fill(variables)
+		switch {
+		case err != nil:
+			return nil, err
+		case !isDelete:
+			return usual, checkNotString(path, state, argument.value)
+		case !path.NamesElement(state):
+			return usual, nil
+		}
+		deletion, err := elementDeletion(path, state, variables)
+		if err != nil {
+			return nil, err
+		}
+		return deletion.template()
+	}
+}
+
+// setsBareNumber reports whether ARG is a number that may have been meant as text.
+func (o *oneCommand) setsBareNumber(argument verbArgument) bool {
+	return o.row.Name == "$value.set" && argument.value.Kind() == apply.Number && !o.asJSON
+}
+
+// deletes reports whether this is value.delete, with an ARG that the command takes.
+func (o *oneCommand) deletes(argument verbArgument) bool {
+	return o.row.Name == "$value.delete" && (argument.value.String() == "null" || argument.value.String() == "true")
 }
 
 // checkStaysContainer refuses a scalar in place of a whole state, which is what
@@ -48,35 +85,9 @@ func checkStaysContainer() txn.Check {
 }
 
 // checkNotString refuses a number over a string: the version 1.10 is not 1.1.
-func checkNotString(path apply.TypedPath, number apply.Value) txn.Check {
-	return txn.Check{Before: func(state *apply.State) error {
-		if !path.Exists(state) || state.Get(path.Keys()).Kind() != apply.String {
-			return nil
-		}
-		return fmt.Errorf("%s is a string, and %.40s is a number; add -s to set it as text, or --json if a number is meant", path.Keys(), number)
-	}}
-}
-
-// deleting lets value.delete take an element of a list, which in an update is a
-// $list.pop on the list. Anything else is left to the documents.
-func deleting(path apply.TypedPath, argument verbArgument, documents apply.Batch, variables apply.Variables) func(*apply.State) (apply.Batch, error) {
-	return func(state *apply.State) (apply.Batch, error) {
-		isValid := argument.value.String() == "null" || argument.value.String() == "true"
-		if !isValid || !path.NamesElement(state) {
-			return documents, nil
-		}
-		if !path.Exists(state) {
-			return txn.List(), nil
-		}
-		index, err := apply.ParseValue("PATH", path.Keys()[path.Len()-1])
-		if err != nil {
-			return nil, err
-		}
-		update, err := newVerbUpdate(path.Parent(), "$list.pop", verbArgument{value: index}, variables)
-		if err != nil {
-			return nil, err
-		}
-		pop, err := update.parse()
-		return txn.List(pop...), err
+func checkNotString(path apply.TypedPath, state *apply.State, number apply.Value) error {
+	if path.Get(state).Kind() != apply.String {
+		return nil
 	}
+	return fmt.Errorf("%s is a string, and %.40s is a number; add -s to set it as text, or --json if a number is meant", path.Keys(), number)
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/txn"
 )
 
 // verbUpdate is the update that a one-command verb stands for. The parser fills
@@ -33,9 +34,22 @@ func newVerbUpdate(path apply.TypedPath, command string, argument verbArgument, 
 	return verbUpdate{path.Update(command, json), apply.ParseOptions{Variables: variables}}, nil
 }
 
-func (u verbUpdate) parse() ([]apply.Document, error) {
+// elementDeletion is value.delete for an element of a list, which in an update is
+// a $list.pop on the list. A missing element, like a missing member, is no error.
+func elementDeletion(path apply.TypedPath, state *apply.State, variables apply.Variables) (verbUpdate, error) {
+	if !path.Exists(state) {
+		return verbUpdate{text: "{}"}, nil
+	}
+	index, err := apply.ParseValue("PATH", path.Keys()[path.Len()-1])
+	if err != nil {
+		return verbUpdate{}, err
+	}
+	return newVerbUpdate(path.Parent(), "$list.pop", verbArgument{value: index}, variables)
+}
+
+func (u verbUpdate) parse() (apply.Batch, error) {
 	documents, err := apply.Parse("", []byte(u.text), u.options)
-	return documents, aboutArgument(err)
+	return txn.List(documents...), aboutArgument(err)
 }
 
 // template is parse for --each.

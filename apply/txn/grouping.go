@@ -63,6 +63,10 @@ func (r *run) applyUntilFailure(batch apply.Batch) error {
 	if err := r.restart(); err != nil {
 		return err
 	}
+	batch, err := r.documents() // the old ones may have been prepared from the old state
+	if err != nil {
+		return err
+	}
 	if err := r.applyTogether(firstOf(batch, failedAt)); err != nil {
 		return err
 	}

@@ -11,7 +11,8 @@ type Request struct {
 	Documents apply.Batch
 	// Prepare, if set, sees the state before anything is applied, and returns the
 	// documents to apply in place of Documents. It may be called more than once,
-	// and must keep nothing that it got from the state without copying it.
+	// and must keep nothing that it got from the state without copying it. Except
+	// under Separately, its batch may read the state as the earlier slices left it.
 	Prepare func(*apply.State) (apply.Batch, error)
 	// Computed says that Prepare computes the documents from the state. Writers then
 	// queue even for a missing state, so that it seldom runs twice.
