@@ -47,10 +47,8 @@ type editing struct {
 	// base is the value that the person was shown, and shown is its text.
 	base  apply.Value
 	shown []byte
-	// element is the outermost element of a list on the way to path, as JSON, if
-	// there is one. Should it change, path may lead into another record.
-	element     string
-	elementPath apply.Path
+	// Should one of landmarks go, path would lead into another record.
+	landmarks []merge.Landmark
 }
 
 func runEdit(s *session, o *commitOptions, args []string) error {
@@ -119,22 +117,11 @@ func (e *editing) takeBase() error {
 			return err
 		}
 		e.base = state.Get(e.path).Copy()
-		e.elementPath, e.element = outermostElement(state, e.path)
+		e.landmarks = merge.Landmarks(state.Get(apply.Path{}), e.path)
 		text, err := e.base.JSON(apply.Pretty)
 		e.shown = append(text, []byte("\n")).Bytes()
 		return err
 	})
-}
-
-// outermostElement finds the first step of path that is into a list. If there is
-// none, the text is empty.
-func outermostElement(state *apply.State, path apply.Path) (at apply.Path, json string) {
-	for depth := range path {
-		if state.Get(path[:depth]).Kind() == apply.List {
-			return path[:depth+1], state.Get(path[:depth+1]).String()
-		}
-	}
-	return nil, ""
 }
 
 func (e *editing) editAndCommit(editor child.Editor, draft string) error {
@@ -172,8 +159,10 @@ func (e *editing) prepare(state *apply.State, mine apply.Value) (apply.Batch, er
 	if checkReplaceable(e.typed, state) != nil {
 		return nil, e.conflict(e.path, 0)
 	}
-	if e.element != "" && state.Get(e.elementPath).String() != e.element {
-		return nil, e.conflict(e.elementPath, 0)
+	for _, landmark := range e.landmarks {
+		if !landmark.Stands(state.Get(apply.Path{})) {
+			return nil, e.conflict(landmark.Path, 0)
+		}
 	}
 	text, conflicts := merge.Values(e.base, mine, state.Get(e.path))
 	if len(conflicts) > 0 {

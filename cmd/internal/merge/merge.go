@@ -36,7 +36,7 @@ func (m *merger) value(at apply.Path, base, mine, theirs apply.Value) string {
 	case allAre(apply.Object):
 		return m.object(at, base, mine, theirs)
 	case allAre(apply.List):
-		return m.list(at, elements(base), elements(mine), elements(theirs))
+		return m.list(at, readList(base), readList(mine), readList(theirs))
 	}
 	// Even the same change twice: if both counted from 1 to 2, one count is lost.
 	return m.conflict(at)
@@ -65,24 +65,28 @@ func (m *merger) object(at apply.Path, base, mine, theirs apply.Value) string {
 	return "{" + strings.Join(members, ",") + "}"
 }
 
-// list takes each element as one place. Nothing tells an element that was changed
-// from another that has moved into its position, so two edits of one never join.
-func (m *merger) list(at apply.Path, base, mine, theirs []string) string {
-	if added, only := appended(base, mine); only {
-		return jsonout.List(slices.Concat(theirs, added))
+// list joins two edits of one element only if it is a record with a name. Nothing
+// else tells an element that was changed from another that has moved into its position.
+func (m *merger) list(at apply.Path, base, mine, theirs list) string {
+	if added, only := appended(base.texts, mine.texts); only {
+		return jsonout.List(slices.Concat(theirs.texts, added))
 	}
-	if added, only := appended(base, theirs); only {
-		return jsonout.List(slices.Concat(mine, added))
+	if added, only := appended(base.texts, theirs.texts); only {
+		return jsonout.List(slices.Concat(mine.texts, added))
 	}
-	if len(mine) != len(base) {
+	if len(mine.texts) != len(base.texts) {
 		return m.conflict(at)
 	}
-	merged := slices.Clone(theirs)
-	for i := range base {
+	merged := slices.Clone(theirs.texts)
+	for i, baseText := range base.texts {
+		name := base.names[i]
+		now, isFound := theirs.positions[name]
 		switch {
-		case mine[i] == base[i]:
-		case i < len(theirs) && theirs[i] == base[i]:
-			merged[i] = mine[i]
+		case mine.texts[i] == baseText:
+		case i < len(theirs.texts) && theirs.texts[i] == baseText:
+			merged[i] = mine.texts[i]
+		case isFound && mine.names[i] == name:
+			merged[now] = m.value(append(at, strconv.Itoa(i)), base.values[i], mine.values[i], theirs.values[now])
 		default:
 			m.conflict(append(at, strconv.Itoa(i)))
 		}
@@ -96,14 +100,6 @@ func appended(base, list []string) (added []string, only bool) {
 		return nil, false
 	}
 	return list[len(base):], true
-}
-
-func elements(list apply.Value) []string {
-	var texts []string
-	for _, element := range list.Members() {
-		texts = append(texts, element.String())
-	}
-	return texts
 }
 
 func text(value apply.Value) string {
