@@ -96,6 +96,25 @@ func TestSignalDuringPipeStopsItsCommand(t *testing.T) {
 	}
 }
 
+func TestSignalDuringPipeStopsWhatItsCommandStarted(t *testing.T) {
+	for name, script := range map[string]string{
+		"that ends":    `sh -c 'echo $$ >pid; exec sleep 600'; echo 1`,
+		"that lingers": `(sh -c 'trap "" INT TERM; echo $$ >pid; exec sleep 600'; true) | cat`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			eachSignal(t, func(t *testing.T, d *testkit.Dir, signal syscall.Signal) {
+				p := d.Command("stateup", "pipe", "s.json", "n", "--", "sh", "-c", script).Begin()
+				started := awaitLine(d, "pid")
+				testkit.Check(t, p.Process.Signal(signal))
+				testkit.Eventually(t, "it has ended", func() bool { return !isAlive(started) })
+				endedBy(t, p, signal)
+				d.Holds("s.json", zero)
+			})
+		})
+	}
+}
+
 func TestWaitingWorkersTakeEachJobOnce(t *testing.T) {
 	t.Parallel()
 	testkit.OnBothStores(t, func(t *testing.T, d *testkit.Dir) {

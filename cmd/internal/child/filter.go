@@ -30,7 +30,8 @@ type Filter struct {
 }
 
 // Run runs the program without a shell, and returns its output if it succeeds.
-// If a signal ends ctx, the program gets that signal, and is killed if it lingers.
+// If a signal ends ctx, the program and all that it has started get that signal,
+// and are killed if they linger.
 func (f Filter) Run(ctx context.Context, input []byte) (string, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -41,13 +42,23 @@ func (f Filter) Run(ctx context.Context, input []byte) (string, error) {
 	command.Stdout = &output
 	command.Stderr = f.Stderr
 	command.WaitDelay = gracePeriod
+	var started []*os.Process
+	var graceEnds time.Time
 	command.Cancel = func() error {
+		signal := os.Kill
 		if stopped, ok := errors.AsType[signals.Stopped](context.Cause(ctx)); ok {
-			return command.Process.Signal(stopped.Signal)
+			signal = stopped.Signal
 		}
-		return command.Process.Kill()
+		started = descendants(command.Process.Pid) // while they are still its own
+		graceEnds = time.Now().Add(gracePeriod)
+		err := command.Process.Signal(signal)
+		for _, process := range started {
+			_ = process.Signal(signal) // it may have ended
+		}
+		return err
 	}
 	err := command.Run()
+	killAt(graceEnds, started)
 	if ctx.Err() != nil {
 		return "", fmt.Errorf("%s: %w", f.Argv[0], context.Cause(ctx))
 	}
