@@ -49,7 +49,7 @@ in an update, each is written with a $ before it.`,
 	flags.BoolVar(&o.skipOK, "skip-ok", false, "exit 0 even if conditions skipped every document")
 	o.addStreamFlags(verb)
 	flags.BoolVar(&o.reply, "reply", false, "--follow, with a line of JSON in answer to each line once it is on disk")
-	addChoice(verb, flags, "type", "what the documents are: updates, RFC 7396 or RFC 6902",
+	addChoice(verb, flags, "type", "what the documents are: updates, RFC 7396 or RFC 6902", "update",
 		[]string{apply.Update: "update", apply.MergePatch: "merge-patch", apply.JSONPatch: "json-patch"},
 		func(i int) { o.format = apply.Format(i) })
 	return verb

@@ -139,8 +139,7 @@ func (c *commit) guarded(result txn.Result, err error) (txn.Result, error) {
 	if err == nil || result.Outcome == store.Written {
 		receipt = c.receipt(result)
 	}
-	c.log.StopProgress()
-	c.guard.EndWrite(result.Outcome, receipt)
+	c.endWrite(result.Outcome, receipt)
 	return result, err
 }
 

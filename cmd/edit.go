@@ -60,8 +60,8 @@ func runEdit(s *session, o *commitOptions, args []string) error {
 	if err != nil {
 		return err
 	}
-	if c.from.readsOnce() {
-		return usageError("edit needs a regular file or a name")
+	if err := c.from.checkRereadable("edit"); err != nil {
+		return err
 	}
 	editor, err := s.editor()
 	if err != nil {

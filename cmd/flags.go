@@ -53,9 +53,9 @@ func durationFlag(into *time.Duration, initial string) parsed {
 	}}
 }
 
-// addChoice adds a flag that takes one of a few words; the first is the default.
-func addChoice(verb *cobra.Command, flags *pflag.FlagSet, name, usage string, words []string, choose func(index int)) {
-	flags.Var(parsed{kind: strings.Join(words, "|"), initial: words[0], set: func(text string) error {
+// addChoice adds a flag that takes one of a few words. initial is the default, if there is one.
+func addChoice(verb *cobra.Command, flags *pflag.FlagSet, name, usage, initial string, words []string, choose func(index int)) {
+	flags.Var(parsed{kind: strings.Join(words, "|"), initial: initial, set: func(text string) error {
 		index := slices.Index(words, text)
 		if index < 0 {
 			return errors.New("use one of " + strings.Join(words, ", "))

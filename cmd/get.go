@@ -133,8 +133,8 @@ type watcher struct {
 }
 
 func watch(s *session, o *getOptions, r reading) error {
-	if r.readsOnce() {
-		return usageError("--watch needs a regular file or a name")
+	if err := r.checkRereadable("--watch"); err != nil {
+		return err
 	}
 	w := watcher{session: s, getOptions: o, reading: r, state: s.handle(r.location)}
 	if o.fallback.Exists() {

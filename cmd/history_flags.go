@@ -29,8 +29,8 @@ func (s *session) addAtFlag(verb *cobra.Command) {
 
 // pastSource returns the state at l as --at asks for it.
 func (s *session) pastSource(l location) (*txn.Source, error) {
-	if l.readsOnce() {
-		return nil, usageError("--at needs a regular file or a name")
+	if err := l.checkRereadable("--at"); err != nil {
+		return nil, err
 	}
 	return s.handle(l).At(s.ctx(), *s.at)
 }

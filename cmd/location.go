@@ -43,6 +43,15 @@ func (s *session) locate(arg string) (location, error) {
 	return l, nil
 }
 
+// locateStored is locate for what needs a state that can have a history.
+func (s *session) locateStored(what, arg string) (location, error) {
+	l, err := s.locate(arg)
+	if err != nil {
+		return location{}, err
+	}
+	return l, l.checkRereadable(what)
+}
+
 func (s *session) parseLocation(arg string) (location, error) {
 	switch {
 	case arg == standardStream:
@@ -89,6 +98,14 @@ func (l location) readsOnce() bool {
 	}
 	info, err := os.Stat(l.name)
 	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
+// checkRereadable refuses what readsOnce to a verb or flag that comes back to the state.
+func (l location) checkRereadable(what string) error {
+	if l.readsOnce() {
+		return usageError("%s needs a regular file or a name", what)
+	}
+	return nil
 }
 
 func (s *session) isStdout(path string) bool {

@@ -30,8 +30,7 @@ func runRm(s *session, stateArg string) error {
 		return usageError("rm needs a file or a name")
 	}
 	outcome, err := s.handle(l).Delete(s.ctx())
-	s.log.StopProgress()
-	s.guard.EndWrite(outcome, "the state was deleted")
+	s.endWrite(outcome, "the state was deleted")
 	if err == nil && outcome == store.NotWritten {
 		return statusError{fmt.Errorf("there is no state %s", l.name), exitNo}
 	}

@@ -56,7 +56,7 @@ func (s *session) addFlags(root *cobra.Command) {
 	s.lockTimeoutFlag = flags.VarPF(durationFlag(&s.lockTimeout, "60s"), "lock-timeout", "", "how long to wait for other writers, or for the server; 0 tries once")
 	flags.Var(parsed{kind: "WHERE", set: s.setStore}, "store", "where @names live: a directory, or a redis://, rediss:// or unix:// URL (or set STATEUP_STORE)")
 	flags.BoolVarP(&s.log.Quiet, "quiet", "q", false, "print no warnings")
-	addChoice(root, flags, "log", "the form of warnings and errors", []string{"text", "json"}, func(i int) { s.log.AsJSON = i == 1 })
+	addChoice(root, flags, "log", "the form of warnings and errors", "text", []string{"text", "json"}, func(i int) { s.log.AsJSON = i == 1 })
 }
 
 func (s *session) setStore(location string) error {
@@ -114,6 +114,12 @@ func (s *session) onProgress(progress txn.Progress) {
 	case txn.Writing:
 		s.log.ShowProgress("writing " + progress.Name)
 	}
+}
+
+// endWrite follows every attempt to write. receipt says what it has committed, if it succeeded.
+func (s *session) endWrite(outcome store.Outcome, receipt string) {
+	s.log.StopProgress()
+	s.guard.EndWrite(outcome, receipt)
 }
 
 // print writes data to standard output.

@@ -1,10 +1,6 @@
 package cmd
 
 import (
-	"errors"
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
 )
 
@@ -16,14 +12,8 @@ type streamOptions struct {
 
 func (o *streamOptions) addStreamFlags(verb *cobra.Command) {
 	kinds := []string{string(lineRecords), string(jsonRecords)}
-	verb.Flags().Var(parsed{kind: strings.Join(kinds, "|"), set: func(text string) error {
-		if !slices.Contains(kinds, text) {
-			return errors.New("use one of " + strings.Join(kinds, ", "))
-		}
-		o.each = recordKind(text)
-		return nil
-	}}, "each", "run once for each record on standard input, which fills {{line}} or {{its.fields}}")
-	completeFlag(verb, "each", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp))
+	addChoice(verb, verb.Flags(), "each", "run once for each record on standard input, which fills {{line}} or {{its.fields}}", "",
+		kinds, func(i int) { o.each = recordKind(kinds[i]) })
 	verb.Flags().BoolVarP(&o.follow, "follow", "f", false, "commit input as it arrives, holding no lock in between")
 }
 

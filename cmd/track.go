@@ -54,18 +54,8 @@ func runTrack(s *session, o *trackOptions, stateArg string) error {
 	} else {
 		outcome, err = s.handle(l).Track(s.ctx(), o.keep)
 	}
-	s.log.StopProgress()
-	s.guard.EndWrite(outcome, receipt)
+	s.endWrite(outcome, receipt)
 	return err
-}
-
-// locateStored is locate for what needs a state that can have a history.
-func (s *session) locateStored(what, stateArg string) (location, error) {
-	l, err := s.locate(stateArg)
-	if err == nil && l.readsOnce() {
-		return location{}, usageError("%s needs a regular file or a name", what)
-	}
-	return l, err
 }
 
 // parseSize reads bytes with a unit as du and dd write it: MB is a million, and M or MiB is 2^20.

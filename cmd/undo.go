@@ -60,8 +60,7 @@ func runUndo(s *session, o *undoOptions, args []string) (err error) {
 		result, err = s.handle(l).PreviewUndo(s.ctx(), o.request)
 	} else {
 		result, err = s.handle(l).Undo(s.ctx(), o.request)
-		s.log.StopProgress()
-		s.guard.EndWrite(result.Outcome, "the undo was committed")
+		s.endWrite(result.Outcome, "the undo was committed")
 	}
 	switch {
 	case errors.Is(err, history.ErrNothingToUndo):

@@ -19,8 +19,8 @@ func (s *session) await(l location, patience time.Duration, attempt func(*txn.So
 	if s.at != nil {
 		return usageError("--wait cannot go with --at, as the past does not change")
 	}
-	if l.readsOnce() {
-		return usageError("--wait needs a regular file or a name")
+	if err := l.checkRereadable("--wait"); err != nil {
+		return err
 	}
 	state := s.handle(l)
 	state.MustExist = false
