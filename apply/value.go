@@ -37,5 +37,15 @@ func ParseValue(source, text string) (Value, error) {
 	return engine.Wrap(t.Root().Value()), nil
 }
 
+// ReadValue is ParseValue for the bytes of a file, which may have a byte order mark,
+// of UTF-8 or UTF-16. They must not change afterwards.
+func ReadValue(source string, data []byte) (Value, error) {
+	text, err := syntax.Decode(source, data)
+	if err != nil {
+		return Value{}, err
+	}
+	return ParseValue(source, text)
+}
+
 // StringValue returns UTF-8 text as a JSON string.
 func StringValue(text string) Value { return engine.Wrap(tree.Literal(syntax.Quote(text))) }

@@ -141,7 +141,7 @@ func (e *editing) editAndCommit(editor child.Editor, draft string) error {
 			return err
 		}
 	}
-	mine, err := parseFile(draft, edited)
+	mine, err := apply.ReadValue(draft, edited)
 	if err != nil {
 		return err
 	}

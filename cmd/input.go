@@ -103,11 +103,6 @@ func (s *session) readFile(arg string) (name string, data []byte, err error) {
 	return name, data, err
 }
 
-// parseFile reads the one JSON value in a file, which may start with a byte order mark.
-func parseFile(name string, data []byte) (apply.Value, error) {
-	return apply.ParseValue(name, strings.TrimPrefix(string(data), "\uFEFF"))
-}
-
 // parseInline reads a JSON value that is not from a file. A scalar may have no
 // comment beside it, as 80//tcp is text that lacks its quotes, and not 80.
 func parseInline(name, text string) (apply.Value, error) {

@@ -108,6 +108,7 @@ func (p *piping) runCommand(input []byte) (apply.Value, error) {
 	if err != nil {
 		return apply.Value{}, err
 	}
+	output = strings.TrimPrefix(output, "\uFEFF") // as .NET and PowerShell print
 	if strings.TrimSpace(output) == "" {
 		return apply.Value{}, fmt.Errorf("%s printed nothing, where it must print the new value", p.argv[0])
 	}

@@ -3,6 +3,7 @@ package cmd
 import (
 	"errors"
 	"iter"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/stateup/stateup/apply"
@@ -40,6 +41,11 @@ type records = iter.Seq2[record, error]
 
 func recordsInLines(block lines.Block) records {
 	return func(yield func(record, error) bool) {
+		// Past the first, lines of UTF-16 can pass for UTF-8 with a NUL beside each letter.
+		if block.Before == 0 && (strings.HasPrefix(block.Text, "\xFF\xFE") || strings.HasPrefix(block.Text, "\xFE\xFF")) {
+			yield(record{}, errors.New(stdinName+" is UTF-16, and --each line takes UTF-8; convert it, as with iconv -f UTF-16 -t UTF-8"))
+			return
+		}
 		for number, line := range block.All() {
 			if line == "" {
 				continue

@@ -41,7 +41,7 @@ func (o *oneCommand) argument(s *session, args []string) (verbArgument, error) {
 	if apply.IsBlank(data) {
 		return verbArgument{}, fmt.Errorf("%s is empty; did the command that writes it fail?", name)
 	}
-	value, err := parseFile(name, data)
+	value, err := apply.ReadValue(name, data)
 	if err != nil {
 		return verbArgument{}, fmt.Errorf("%w%s", err, o.ifTakesText("; to pass it as text, add -s"))
 	}
