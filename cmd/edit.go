@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -145,10 +146,18 @@ func (e *editing) editAndCommit(editor child.Editor, draft string) error {
 	if err != nil {
 		return err
 	}
+	if hasComments(edited) {
+		return errors.New("edit commits only values, so your comments would be lost; nothing was written")
+	}
 	e.failOnFirstWarning()
 	e.request.Computed = true
 	e.request.Prepare = func(state *apply.State) (apply.Batch, error) { return e.prepare(state, mine) }
 	return e.run()
+}
+
+func hasComments(json []byte) bool {
+	state, err := apply.Open("", json, time.Time{})
+	return err == nil && state.HasComments()
 }
 
 // prepare returns what the person's changes come to in the state as it is now.
