@@ -90,13 +90,15 @@ func runApply(s *session, o *applyOptions, stateArg string, sources []string) er
 	if err != nil {
 		return err
 	}
-	c.request.Documents = c.noteIfEmpty(documents)
+	c.request.Documents = c.noteIfEmpty(documents, noDocumentsMessage)
 	return c.run()
 }
 
 func (o *applyOptions) check(stateArg string, sources []string) error {
 	fromStdin := slices.Index(sources, standardStream)
 	switch {
+	case slices.Contains(sources, ""):
+		return usageError("an UPDATE is empty; is a shell variable unset?")
 	case fromStdin >= 0 && stateArg == standardStream:
 		return usageError("standard input cannot carry both the state and the updates; give the updates as arguments")
 	case fromStdin >= 0 && slices.Contains(sources[fromStdin+1:], standardStream):

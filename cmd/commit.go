@@ -52,10 +52,14 @@ func (c *commit) failOnFirstWarning() {
 	c.events.keepsWarnings = false
 }
 
+const (
+	noDocumentsMessage = "there are no update documents in the input"
+	noRecordsMessage   = "there are no records to apply in the input"
+)
+
 // noteIfEmpty returns the same documents, and warns if there are none. That may
 // mean that the program which was to write them has failed.
-func (c *commit) noteIfEmpty(batch apply.Batch) apply.Batch {
-	const message = "there are no update documents in the input"
+func (c *commit) noteIfEmpty(batch apply.Batch, message string) apply.Batch {
 	return func(yield func([]apply.Document, error) bool) {
 		count := 0
 		for documents, err := range batch {

@@ -47,7 +47,9 @@ func (o *streamOptions) runEach(c *commit, template *apply.Template, review revi
 	if o.each == jsonRecords {
 		all = recordsInJSON(apply.Scan(stdinName, data, apply.ParseOptions{Format: apply.Records}))
 	}
-	c.request.Prepare = func(state *apply.State) (apply.Batch, error) { return c.noteIfEmpty(r.fill(all, state)), nil }
+	c.request.Prepare = func(state *apply.State) (apply.Batch, error) {
+		return c.noteIfEmpty(r.fill(all, state), noRecordsMessage), nil
+	}
 	return c.run()
 }
 
@@ -70,7 +72,7 @@ func (r *repeater) followRecords() error {
 	if err != nil {
 		return err
 	}
-	return f.finish()
+	return f.finish(noRecordsMessage)
 }
 
 // fill returns the documents for all of the records, to be applied to state.

@@ -144,10 +144,10 @@ func (f *follower) executeAndCount() (txn.Result, error) {
 }
 
 // finish gives the status of --follow, once its input has ended.
-func (f *follower) finish() error {
+func (f *follower) finish(ifEmpty string) error {
 	if f.totals.Applied+f.totals.Skipped == 0 {
 		f.request.Prepare = nil
-		f.request.Documents = f.noteIfEmpty(txn.List())
+		f.request.Documents = f.noteIfEmpty(txn.List(), ifEmpty)
 		f.request.Grouping = txn.Together
 		f.receipt = committedOnce
 		return f.run()
@@ -170,5 +170,5 @@ func follow(c *commit, sources []string, options apply.ParseOptions) error {
 	if err != nil {
 		return err
 	}
-	return f.finish()
+	return f.finish(noDocumentsMessage)
 }

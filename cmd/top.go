@@ -30,6 +30,9 @@ the lower key. Control characters in a key are escaped; --json is exact.`,
 	}, 1, func(r reading) error { return runTop(s, &o, r) })
 	verb.Flags().Int64VarP(&o.count, "count", "n", 10, "how many members")
 	verb.Flags().Var(parsed{kind: "KEY", set: func(key string) error {
+		if key == "" {
+			return errUnsetVariable
+		}
 		o.by = apply.Path{key}
 		return nil
 	}}, "by", "rank records by this member of theirs, or by this PATH in them")
