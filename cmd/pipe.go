@@ -94,8 +94,25 @@ func (p *piping) prepare(state *apply.State) (apply.Batch, error) {
 	if !bytes.Equal(input, p.input) {
 		return nil, fmt.Errorf("%s: %s changed while %s ran, by a writer that did not wait for the lock; nothing was written", p.from.name, p.path.Keys(), p.argv[0])
 	}
+	if err := p.checkNotRounded(state); err != nil {
+		return nil, err
+	}
 	// Programs such as jq respell numbers that they only pass on.
 	return replacement(state, p.path.Keys(), p.output, false)
+}
+
+// checkNotRounded refuses a change to PATH's own number that would be forgiven as
+// rounding. That number was not merely passed on, so doing nothing is no answer.
+func (p *piping) checkNotRounded(state *apply.State) error {
+	old := state.Get(p.path.Keys())
+	if old.Kind() != apply.Number || p.output.Kind() != apply.Number || old.Equal(p.output) {
+		return nil
+	}
+	difference, err := state.DiffValue(p.path.Keys(), p.output, false)
+	if err != nil || len(difference.Changes) > 0 {
+		return err
+	}
+	return fmt.Errorf("%s turned %s into %s, which may be only rounding, so nothing was written; int.add and value.set are exact", p.argv[0], preview(old), preview(p.output))
 }
 
 func (p *piping) runCommand(input []byte) (apply.Value, error) {
