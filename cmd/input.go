@@ -48,8 +48,8 @@ func readAll(name string, input io.Reader, limit int) ([]byte, error) {
 	size := min(max(int(fileSize), 1<<10), limit) + 1
 	var parts [][]byte
 	for total := 0; total <= limit; {
-		if total+size >= batchFrom {
-			prepareForBatch()
+		if total+size >= largeInput {
+			useHugePages()
 		}
 		part := make([]byte, size)
 		n, err := io.ReadFull(input, part)

@@ -34,12 +34,15 @@ func paceFor(heapSize uint64) {
 	}, struct{}{})
 }
 
-// batchFrom is the size of input from which prepareForBatch pays.
-const batchFrom = 1 << 20
+// The sizes from which useHugePages pays.
+const (
+	largeInput = 1 << 20
+	largeState = 8 << 20
+)
 
-// prepareForBatch puts the next part of the heap on huge pages, where the system
-// has them. Page faults and translating addresses are otherwise a fifth of a batch's time.
-var prepareForBatch = sync.OnceFunc(func() {
+// useHugePages puts the next part of the heap on huge pages, where the system has
+// them. Page faults are otherwise a fifth of a batch's time, and most of a large copy's.
+var useHugePages = sync.OnceFunc(func() {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	// After a collection, Go might clear the block, and so make all of it resident.

@@ -96,6 +96,9 @@ func (s *session) ctx() context.Context { return s.guard.Context() }
 
 // onProgress keeps the guard and the terminal told of what a call is doing.
 func (s *session) onProgress(progress txn.Progress) {
+	if progress.Size >= largeState {
+		useHugePages()
+	}
 	if progress.Stage == txn.Writing {
 		s.guard.BeginWrite()
 	}

@@ -48,6 +48,8 @@ type Progress struct {
 	Stage Stage
 	// Name is the state's.
 	Name string
+	// Size is the state's in bytes, when Reading.
+	Size int
 	// Documents is how many have been applied.
 	Documents int
 }
@@ -159,7 +161,7 @@ func (s *Source) check(version store.Version) error {
 func startsBlank(data []byte) bool { return apply.IsBlank(data[:min(len(data), 1<<10)]) }
 
 func (s *Source) open(data []byte, now time.Time) (*apply.State, error) {
-	s.OnProgress(Progress{Stage: Reading, Name: s.Name})
+	s.OnProgress(Progress{Stage: Reading, Name: s.Name, Size: len(data)})
 	state, err := apply.Open(s.Name, data, now)
 	if err != nil {
 		return nil, &UnreadableError{err}
