@@ -90,7 +90,7 @@ func (c *container) appendText(elements string, count int) {
 	c.reshaped()
 }
 
-// Trim keeps the first keep elements, or the last -keep. It loads nothing.
+// Trim keeps the first keep elements, or the last -keep.
 func (n *Node) Trim(keep int) {
 	c := n.open()
 	fromStart := keep < 0
@@ -103,13 +103,16 @@ func (n *Node) Trim(keep int) {
 		if fromStart {
 			b = c.blocks[0]
 		}
+		excess := min(c.size()-keep, b.size())
+		// Text is walked from its start, which a long list that is trimmed again and again cannot afford.
+		mustLoad := !fromStart && excess < b.size() && len(c.blocks) > 1
 		switch {
-		case !b.loaded():
-			c.cutText(b, min(c.size()-keep, b.size()), fromStart)
+		case !b.loaded() && !mustLoad:
+			c.cutText(b, excess, fromStart)
 		case fromStart:
 			c.remove(b.nodes[0])
 		default:
-			c.remove(b.nodes[b.count-1])
+			c.remove(b.load()[b.count-1])
 		}
 	}
 }
