@@ -15,6 +15,7 @@ type block struct {
 	text  []byte
 	nodes []*Node
 	count int32
+	place int32 // among the owner's blocks, while that has a tally
 	// appended marks text that is elements added to a list, each after a comma.
 	appended bool
 }

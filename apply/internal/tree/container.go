@@ -26,7 +26,7 @@ type container struct {
 	searchCost                 int32  // what searches without an index have taken, in nanoseconds
 	blocks                     []*block
 	lastMember                 *Node // that was found by a search
-	lastFound                  position
+	tally                      *tally
 
 	text     string // as it was read: out of date once edited
 	comments *comments
@@ -35,9 +35,6 @@ type container struct {
 	first     block
 	firstOnly [1]*block
 }
-
-// position is a block's place among the blocks, and the index of its first member.
-type position struct{ place, start int32 }
 
 // open returns the members of a list or object.
 func (n *Node) open() *container {
@@ -92,7 +89,7 @@ func (c *container) addBlock() *block {
 		b = new(block)
 	}
 	b.owner = c
-	c.blocks = append(c.blocks, b)
+	c.setBlocks(append(c.blocks, b))
 	return b
 }
 
@@ -116,7 +113,6 @@ func (c *container) beginReshaping() {
 // reshaped records that members came, went or moved.
 func (c *container) reshaped() {
 	c.edited = true
-	c.lastFound = position{}
 	if c.derived != nil {
 		c.derived.flatText = ""
 	}
@@ -130,47 +126,6 @@ func (c *container) loadAll() []*Node {
 		nodes = append(nodes, b.load()...)
 	}
 	return nodes
-}
-
-// locate returns the place of the block that holds member i, and i within it.
-// It goes on from the last one that it found, so a binary search walks the
-// blocks about once.
-func (c *container) locate(i int) (place, offset int) {
-	last := len(c.blocks) - 1
-	if start := c.size() - c.blocks[last].size(); i >= start {
-		return last, i - start
-	}
-	place, start := int(c.lastFound.place), int(c.lastFound.start)
-	for i < start {
-		place--
-		start -= c.blocks[place].size()
-	}
-	for i >= start+c.blocks[place].size() {
-		start += c.blocks[place].size()
-		place++
-	}
-	c.lastFound = position{int32(place), int32(start)}
-	return place, i - start
-}
-
-func (c *container) at(i int) *Node {
-	place, offset := c.locate(i)
-	return c.blocks[place].load()[offset]
-}
-
-// indexOf is the inverse of at.
-func (c *container) indexOf(n *Node) int {
-	offset := slices.Index(n.block.nodes, n)
-	if n.block == c.blocks[len(c.blocks)-1] {
-		return c.size() - n.block.size() + offset
-	}
-	for _, b := range c.blocks {
-		if b == n.block {
-			break
-		}
-		offset += b.size()
-	}
-	return offset
 }
 
 // insert makes n member i.
@@ -190,11 +145,10 @@ func (c *container) insert(i int, n *Node) {
 		b.nodes = slices.Insert(b.load(), offset, n)
 	}
 	n.block = b
-	b.count++
-	c.count++
+	c.resize(b, 1)
 	if b.count > maxBlockNodes {
 		half := b.count / 2
-		c.blocks = slices.Insert(c.blocks, place+1, c.newBlock(slices.Clone(b.nodes[half:])))
+		c.setBlocks(slices.Insert(c.blocks, place+1, c.newBlock(slices.Clone(b.nodes[half:]))))
 		b.nodes, b.count = b.nodes[:half], half
 	}
 	if c.derived != nil {
@@ -204,22 +158,22 @@ func (c *container) insert(i int, n *Node) {
 }
 
 // needsBlockToInsert reports whether i is past a last block that is full or is text.
+// Under a tally it never is, for a block of one could come and go at every update.
 func (c *container) needsBlockToInsert(i int) bool {
 	if len(c.blocks) == 0 {
 		return true
 	}
 	last := c.blocks[len(c.blocks)-1]
-	return i == c.size() && (last.count >= maxBlockNodes || !last.loaded())
+	return i == c.size() && c.tally == nil && (last.count >= maxBlockNodes || !last.loaded())
 }
 
 // unlink takes the member n out of its block.
 func (c *container) unlink(n *Node) {
 	b := n.block
 	b.nodes = without(b.nodes, n)
-	b.count--
-	c.count--
+	c.resize(b, -1)
 	if b.count == 0 {
-		c.blocks = without(c.blocks, b)
+		c.setBlocks(without(c.blocks, b))
 	}
 	n.block = &c.tree.outside.first
 	n.revision++

@@ -85,8 +85,7 @@ func (c *container) appendText(elements string, count int) {
 	}
 	last.text = append(slices.Grow(last.text, 1+len(elements)), ',')
 	last.text = append(last.text, elements...)
-	last.count += int32(count)
-	c.count += int32(count)
+	c.resize(last, count)
 	c.reshaped()
 }
 
@@ -122,14 +121,13 @@ func (c *container) cutText(b *block, count int, fromStart bool) {
 	w := b.walk()
 	switch {
 	case count == b.size():
-		c.blocks = without(c.blocks, b)
+		c.setBlocks(without(c.blocks, b))
 	case fromStart:
 		b.text = b.text[w.skip(count):]
 	default:
 		b.text = slices.Clip(b.text[:w.skip(b.size()-count)])
 	}
-	b.count -= int32(count)
-	c.count -= int32(count)
+	c.resize(b, -count)
 	c.reshaped()
 }
 

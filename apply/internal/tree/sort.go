@@ -106,7 +106,7 @@ func (c *container) sortAll(order Order) (misfit int) {
 	for i := range items {
 		nodes[i] = items[i].node
 	}
-	c.blocks = nil
+	c.setBlocks(nil)
 	for run := range slices.Chunk(nodes, maxBlockNodes) {
 		c.blocks = append(c.blocks, c.newBlock(run))
 	}
@@ -117,8 +117,18 @@ func (c *container) sortAll(order Order) (misfit int) {
 // sortMove is a displaced element, and how many of the others it belongs after.
 type sortMove struct {
 	sortItem
-	after int
+	after     int
+	direction direction
 }
+
+// direction is the way that an element must go to be in order.
+type direction int
+
+const (
+	stays direction = iota
+	forwards
+	backwards
+)
 
 // sortDisplaced moves only the displaced elements. It declines if one is a misfit.
 func (c *container) sortDisplaced(order Order, displaced []*Node) bool {
@@ -130,8 +140,36 @@ func (c *container) sortDisplaced(order Order, displaced []*Node) bool {
 	}
 	slices.SortFunc(moves, func(a, b sortMove) int { return a.index - b.index })
 	moves = slices.Compact(moves)
+	if !c.aim(order, moves) {
+		return false
+	}
+	if len(moves) == 0 || len(moves) == 1 && moves[0].direction == stays {
+		return true
+	}
+	c.beginReshaping()
+	for _, move := range moves {
+		c.unlink(move.node)
+	}
+	for k, move := range moves {
+		if move.direction == stays {
+			continue
+		}
+		// Among its equals, it stays on the side that it comes from.
+		moves[k].after = c.bisect(func(other *Node) bool {
+			sign := order.compare(sortKeyOf(order.Part(other)), move.key)
+			return sign > 0 || sign == 0 && move.direction == forwards
+		})
+	}
+	slices.SortFunc(moves, func(a, b sortMove) int { return order.compareItems(a.sortItem, b.sortItem) })
+	for k, move := range moves {
+		c.insert(move.after+k, move.node)
+	}
+	return true
+}
 
-	// The others are in order. other returns what the i-th of them is sorted by.
+// aim compares each of moves, which are in the list's order, with its neighbours
+// among the other elements. It reports whether they can all be compared.
+func (c *container) aim(order Order, moves []sortMove) bool {
 	others := c.size() - len(moves)
 	other := func(i int) Value {
 		movesBefore := sort.Search(len(moves), func(k int) bool { return moves[k].index-k > i })
@@ -144,21 +182,22 @@ func (c *container) sortDisplaced(order Order, displaced []*Node) bool {
 			return false
 		}
 		move.key = sortKeyOf(part)
-		othersBefore := move.index - k // among its equals, it stays on the side where it is
-		move.after = sort.Search(others, func(i int) bool {
-			return cmp.Or(order.compare(sortKeyOf(other(i)), move.key), i-othersBefore) >= 0
-		})
-	}
-	if len(moves) == 0 || len(moves) == 1 && moves[0].after == moves[0].index {
-		return true
-	}
-	c.beginReshaping()
-	slices.SortFunc(moves, func(a, b sortMove) int { return order.compareItems(a.sortItem, b.sortItem) })
-	for _, move := range moves {
-		c.unlink(move.node)
-	}
-	for k, move := range moves {
-		c.insert(move.after+k, move.node)
+		move.after = move.index - k
+		switch {
+		case move.after > 0 && order.compare(move.key, sortKeyOf(other(move.after-1))) < 0:
+			move.direction = backwards
+		case move.after < others && order.compare(move.key, sortKeyOf(other(move.after))) > 0:
+			move.direction = forwards
+		}
 	}
 	return true
+}
+
+// bisect is sort.Search over the elements. It finds the block by first elements,
+// which seldom change, and so stay in the cache from one search to the next.
+func (c *container) bisect(isAtOrAfter func(*Node) bool) int {
+	later := c.blocks[1:]
+	place := sort.Search(len(later), func(i int) bool { return isAtOrAfter(later[i].load()[0]) })
+	nodes := c.blocks[place].load()
+	return c.indexOf(nodes[0]) + sort.Search(len(nodes), func(i int) bool { return isAtOrAfter(nodes[i]) })
 }
