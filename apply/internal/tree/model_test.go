@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -203,6 +204,31 @@ func TestNonFiniteFloatsAtEveryOffset(t *testing.T) {
 		for i, element := range members(parse(t, text).Root())[:4000] {
 			if want := []string{"NaN", "-Infinity", `"NaN"`, "Infinity"}[i%4]; element.Value().JSON() != want {
 				t.Fatalf("with padding %d, element %d is %s", padding, i, element.Value().JSON())
+			}
+		}
+	}
+}
+
+func TestSortingTellsApartKeysThatLookAlike(t *testing.T) {
+	huge := strings.Repeat("9", 400)
+	for _, sorted := range [][]string{
+		{"-Infinity", "-" + huge + "9", "-" + huge, "-1", "9007199254740992.0", "9007199254740993", "1e308", huge, huge + "0", "Infinity"},
+		{`""`, `"\u0000"`, `"keyword1"`, `"keyword10"`, `"keyword2"`, `"keyword2 "`, `"é"`},
+	} {
+		for seed := range uint64(20) {
+			shuffled, want := slices.Clone(sorted), slices.Clone(sorted)
+			rand.New(rand.NewPCG(seed, 0)).Shuffle(len(shuffled), reflect.Swapper(shuffled))
+			order := tree.Order{Reverse: seed%2 == 1}
+			if order.Reverse {
+				slices.Reverse(want)
+			}
+			document, problem := tree.Parse("["+strings.Join(shuffled, ",")+"]", "")
+			if problem != nil {
+				t.Fatal(problem)
+			}
+			document.Root().Sort(order)
+			if got := rendered(document); got != "["+strings.Join(want, ",")+"]" {
+				t.Errorf("%v sorts as %s", shuffled, got)
 			}
 		}
 	}

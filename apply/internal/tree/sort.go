@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"sort"
 	"strings"
@@ -47,16 +48,6 @@ func (o Order) compare(a, b sortKey) int {
 	return number.Compare(a.number, b.number)
 }
 
-type sortItem struct {
-	key   sortKey
-	index int
-	node  *Node
-}
-
-func (o Order) compareItems(a, b sortItem) int {
-	return cmp.Or(o.compare(a.key, b.key), a.index-b.index)
-}
-
 // sortedOrder is the order that a list is in, but for the elements added or changed since.
 type sortedOrder struct {
 	order     Order
@@ -84,11 +75,31 @@ func (n *Node) Sort(order Order) (misfit int) {
 	return -1
 }
 
+// rank stands in for an element during a full sort, as it is quick to compare and to move.
+type rank struct {
+	rough float64 // in the keys' order, though different keys may share one
+	index int
+}
+
+func (o Order) roughRank(key sortKey) float64 {
+	var start [8]byte
+	copy(start[:], key.text)
+	rough := float64(binary.BigEndian.Uint64(start[:]))
+	if key.number.Form != 0 {
+		rough = key.number.Float64()
+	}
+	if o.Reverse {
+		return -rough
+	}
+	return rough
+}
+
 func (c *container) sortAll(order Order) (misfit int) {
-	nodes := c.loadAll()
-	items := make([]sortItem, len(nodes))
+	unsorted := c.loadAll()
+	keys := make([]sortKey, len(unsorted))
+	ranks := make([]rank, len(unsorted))
 	var first Value
-	for i, element := range nodes {
+	for i, element := range unsorted {
 		part := order.Part(element)
 		if i == 0 {
 			first = part
@@ -96,15 +107,23 @@ func (c *container) sortAll(order Order) (misfit int) {
 		if !Comparable(part, first) {
 			return i
 		}
-		items[i] = sortItem{sortKeyOf(part), i, element}
+		keys[i] = sortKeyOf(part)
+		ranks[i] = rank{order.roughRank(keys[i]), i}
 	}
-	if slices.IsSortedFunc(items, order.compareItems) {
+	compare := func(a, b rank) int {
+		if a.rough != b.rough {
+			return cmp.Compare(a.rough, b.rough)
+		}
+		return cmp.Or(order.compare(keys[a.index], keys[b.index]), a.index-b.index)
+	}
+	if slices.IsSortedFunc(ranks, compare) {
 		return -1
 	}
 	c.beginReshaping()
-	slices.SortFunc(items, order.compareItems)
-	for i := range items {
-		nodes[i] = items[i].node
+	slices.SortFunc(ranks, compare)
+	nodes := make([]*Node, len(unsorted))
+	for i, rank := range ranks {
+		nodes[i] = unsorted[rank.index]
 	}
 	c.setBlocks(nil)
 	for run := range slices.Chunk(nodes, maxBlockNodes) {
@@ -116,7 +135,9 @@ func (c *container) sortAll(order Order) (misfit int) {
 
 // sortMove is a displaced element, and how many of the others it belongs after.
 type sortMove struct {
-	sortItem
+	node      *Node
+	key       sortKey
+	index     int
 	after     int
 	direction direction
 }
@@ -135,7 +156,7 @@ func (c *container) sortDisplaced(order Order, displaced []*Node) bool {
 	moves := make([]sortMove, 0, 4)
 	for _, element := range displaced {
 		if element.block.owner == c {
-			moves = append(moves, sortMove{sortItem: sortItem{index: c.indexOf(element), node: element}})
+			moves = append(moves, sortMove{node: element, index: c.indexOf(element)})
 		}
 	}
 	slices.SortFunc(moves, func(a, b sortMove) int { return a.index - b.index })
@@ -160,7 +181,7 @@ func (c *container) sortDisplaced(order Order, displaced []*Node) bool {
 			return sign > 0 || sign == 0 && move.direction == forwards
 		})
 	}
-	slices.SortFunc(moves, func(a, b sortMove) int { return order.compareItems(a.sortItem, b.sortItem) })
+	slices.SortStableFunc(moves, func(a, b sortMove) int { return order.compare(a.key, b.key) })
 	for k, move := range moves {
 		c.insert(move.after+k, move.node)
 	}
