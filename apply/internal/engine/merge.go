@@ -48,17 +48,24 @@ func (r *run) applyMember(object, member update.Member) {
 	case role == update.UnknownCommand:
 		r.warn(member, explainUnknown(member))
 	default:
-		if err := r.at.enter(member.Key(), member); err != nil {
-			r.warn(member, err)
-		} else if member.Has(update.IsOutlined) {
-			r.update(member)
-		} else if member.Has(update.MisplacedCommand) {
-			r.warn(member, fmt.Errorf("the list %w", misplacedCommand(member)))
-		} else {
-			r.replace(member, member.Value())
-		}
-		r.at.leave()
+		r.applyKey(member)
 	}
+}
+
+// applyKey applies a member whose key names a place in the state.
+func (r *run) applyKey(member update.Member) {
+	err := r.at.enter(member.Key(), member)
+	switch {
+	case err != nil:
+		r.warn(member, err)
+	case member.Has(update.IsOutlined):
+		r.update(member)
+	case member.Has(update.MisplacedCommand):
+		r.warn(member, fmt.Errorf("the list %w", misplacedCommand(member)))
+	default:
+		r.replace(member, member.Value())
+	}
+	r.at.leave()
 }
 
 func explainUnknown(member update.Member) error {

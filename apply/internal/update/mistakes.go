@@ -74,19 +74,21 @@ func lostItsStart(m Member, name, why string) *syntax.Problem {
 
 // checkNotAnOperation refuses an update that is an operation of a JSON Patch.
 func checkNotAnOperation(document Member) *syntax.Problem {
-	if document.Has(HoldsCommand) {
-		return nil
-	}
-	name, nameErr := textField(document, "op")
-	if nameErr != nil || !slices.Contains(operationNames, name) {
-		return nil
-	}
-	if pointer, err := textField(document, "path"); err != nil || pointer != "" && pointer[0] != '/' {
+	if document.Has(HoldsCommand) || !looksLikeOperation(document) {
 		return nil
 	}
 	const cause = "this looks like a JSON Patch; to apply one, add --type json-patch " +
 		"(to merge op and path as data, give the object without a list around it)"
 	return &syntax.Problem{Cause: cause}
+}
+
+func looksLikeOperation(document Member) bool {
+	name, err := textField(document, "op")
+	if err != nil || !slices.Contains(operationNames, name) {
+		return false
+	}
+	pointer, err := textField(document, "path")
+	return err == nil && (pointer == "" || pointer[0] == '/')
 }
 
 type mongoOperator struct {
