@@ -187,8 +187,11 @@ func (c *commit) wordFailure(err error, consequence string) error {
 // report prints the new state if it goes to standard output, then the warnings,
 // the explanation and the values asked for.
 func (c *commit) report(result txn.Result) error {
-	if err := c.print(result.Text); err != nil {
-		return err
+	c.log.StopProgress()
+	for _, piece := range result.Text {
+		if err := c.print(piece); err != nil {
+			return err
+		}
 	}
 	if err := c.events.print(); err != nil {
 		return err

@@ -79,7 +79,7 @@ func TestSeparatelyIsLikeACommitForEach(t *testing.T) {
 			default:
 				want = append(want, fmt.Sprint(txn.Applied, alone.Values))
 			}
-			text = alone.Text
+			text = alone.Text.Bytes()
 		}
 
 		half := len(documents) / 2
@@ -89,8 +89,8 @@ func TestSeparatelyIsLikeACommitForEach(t *testing.T) {
 		for _, answer := range result.Answers {
 			got = append(got, fmt.Sprint(answer.Status, answer.Values))
 		}
-		if fmt.Sprint(got) != fmt.Sprint(want) || !sameValue(t, result.Text, text) {
-			t.Fatalf("%q\ngave %v and %s\nwant %v and %s", documents, got, result.Text, want, text)
+		if fmt.Sprint(got) != fmt.Sprint(want) || !sameValue(t, result.Text.Bytes(), text) {
+			t.Fatalf("%q\ngave %v and %s\nwant %v and %s", documents, got, result.Text.Bytes(), want, text)
 		}
 	}
 }

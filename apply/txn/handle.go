@@ -95,7 +95,7 @@ func (h *Handle) Replace(ctx context.Context, source *Source, request Request) (
 			return store.Write{}, err
 		}
 		record, err := h.recordReplacement(old, text, request.Label)
-		return store.Write{Pieces: [][]byte{text}, Record: record}, err
+		return store.Write{Pieces: text, Record: record}, err
 	})
 }
 

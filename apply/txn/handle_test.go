@@ -1,6 +1,7 @@
 package txn_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -133,12 +134,25 @@ func TestSourceIsLeftAlone(t *testing.T) {
 	if result := testkit.Must(state.Preview(t.Context(), request)); len(result.Changes) != 1 {
 		t.Errorf("the preview is %+v", result)
 	}
-	if result := testkit.Must(state.Render(t.Context(), request)); string(result.Text) != `{"n":1}` {
-		t.Errorf("the text is %q", result.Text)
+	if result := testkit.Must(state.Render(t.Context(), request)); string(result.Text.Bytes()) != `{"n":1}` {
+		t.Errorf("the text is %q", result.Text.Bytes())
 	}
 	testkit.Must(txn.New("copy", file.New(d.File("copy"))).Replace(t.Context(), &state.Source, request))
 	d.Holds("copy", `{"n":1}`)
 	d.Holds("s", `{"n":0}`)
+}
+
+func TestRenderedTextIsItsOwn(t *testing.T) {
+	for _, layout := range []apply.Layout{{}, {Spacing: apply.Pretty}, {SortKeys: true}} {
+		stored := []byte(`{"n":0,"s":"` + strings.Repeat("x", 1<<16) + `"}`)
+		request := txn.Request{Documents: parse(add), Layout: layout}
+		result := testkit.Must(txn.NewSource("s", txn.Bytes(stored)).Render(t.Context(), request))
+		want := result.Text.Bytes()
+		clear(stored)
+		if !bytes.Equal(result.Text.Bytes(), want) {
+			t.Errorf("under %+v, the text changes with the stored bytes", layout)
+		}
+	}
 }
 
 func TestMissingAndBlankSources(t *testing.T) {

@@ -55,18 +55,18 @@ func (s *Source) beginRecording(old store.Version, now time.Time) (*history.Reco
 }
 
 // recordReplacement records a whole new text as the difference that it makes.
-func (s *Source) recordReplacement(old store.Version, text []byte, label string) (store.RecordWrite, error) {
+func (s *Source) recordReplacement(old store.Version, text apply.Text, label string) (store.RecordWrite, error) {
 	now := s.Clock()
 	recorder, err := s.beginRecording(old, now)
 	if recorder == nil {
 		return store.RecordWrite{}, err
 	}
-	difference, err := differenceOf(old.Bytes, text, now)
+	difference, err := differenceOf(old.Bytes, text.Bytes(), now)
 	if err != nil { // what was there is no state; the next commit takes a snapshot
 		return store.RecordWrite{}, nil //nolint:nilerr
 	}
 	recorder.Add([]apply.Document{difference.Document()}, history.Origin{Label: label, IsComputed: true})
-	record, err := recorder.Finish([][]byte{text}, apply.Layout{})
+	record, err := recorder.Finish(text, apply.Layout{})
 	return record, s.about(err)
 }
 

@@ -32,7 +32,7 @@ type Result struct {
 	Answers []Answer
 
 	// Text is the new state, from [Source.Render].
-	Text []byte
+	Text apply.Text
 	// FoundSize is the length of the state that was read.
 	FoundSize int
 }

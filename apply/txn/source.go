@@ -1,12 +1,14 @@
 package txn
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
 	"time"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/store"
 )
 
@@ -97,20 +99,30 @@ func (s *Source) View(ctx context.Context, read func(*apply.State) error) error 
 
 // Preview tells what the request would do, and keeps nothing of the new state.
 func (s *Source) Preview(ctx context.Context, request Request) (Result, error) {
-	return s.runCopy(ctx, request, func(*run) error { return nil })
+	return s.runCopy(ctx, request, func(*run, []byte) error { return nil })
 }
 
 // Render returns the new state in Result.Text, whether or not anything changed.
 func (s *Source) Render(ctx context.Context, request Request) (Result, error) {
-	return s.runCopy(ctx, request, func(r *run) error {
+	return s.runCopy(ctx, request, func(r *run, lent []byte) error {
 		text, err := r.state.Render(request.Layout)
-		r.result.Text = text.Bytes()
+		r.result.Text = detach(text, lent)
 		return err
 	})
 }
 
+// detach replaces each piece of text that is a slice of lent by a copy.
+func detach(text apply.Text, lent []byte) apply.Text {
+	for i, piece := range text {
+		if _, isLent := syntax.OffsetIn(syntax.AsString(lent), syntax.AsString(piece)); isLent {
+			text[i] = bytes.Clone(piece)
+		}
+	}
+	return text
+}
+
 // runCopy runs the request on the state in memory, and then calls finish.
-func (s *Source) runCopy(ctx context.Context, request Request, finish func(*run) error) (Result, error) {
+func (s *Source) runCopy(ctx context.Context, request Request, finish func(r *run, lent []byte) error) (Result, error) {
 	var result Result
 	err := s.viewBytes(ctx, func(version store.Version) error {
 		result = Result{FoundSize: len(version.Bytes)}
@@ -122,7 +134,7 @@ func (s *Source) runCopy(ctx context.Context, request Request, finish func(*run)
 		if err := r.execute(); err != nil {
 			return err
 		}
-		return finish(r)
+		return finish(r, version.Bytes)
 	})
 	return result, err
 }
