@@ -17,12 +17,15 @@ func valid(text string) bool {
 	return utf8.ValidString(text) && json.Valid([]byte(strings.NewReplacer("NaN", " 0 ", "-Infinity", " 0 ", "Infinity", " 0 ").Replace(text)))
 }
 
-var trailingComma = regexp.MustCompile(`,\s*[]}]`)
+var (
+	trailingComma = regexp.MustCompile(`,\s*[]}]`)
+	onlyComments  = regexp.MustCompile(`^(\s|//[^\n]*(\n|$)|/\*([^*]|\*+[^*/])*\*+/)*$`)
+)
 
 var seedStates = []string{
 	`{"n":1,"l":[1,2.0,"x",{"a":null}],"o":{"a":1,"b":2}}`, "{\r\n\t\"n\": NaN,\r\n\t\"l\": [ -Infinity ]\r\n}", `{"n":1,"n":2,"\ud800":"\\"}`,
 	`{"n":1,"o":{"a":1},"$stateup":{"version":1,"expires":{"/o/a":"2028-01-01T00:00:00Z","/n":"2020-01-01T00:00:00Z"}}}`,
-	"// top\n{\"n\": 1, // one\n /* own */\n \"l\": [2 /* \" */, 1,], \"o\": { /* none */ },\n}", `[,]`, `{} /*`,
+	"// top\n{\"n\": 1, // one\n /* own */\n \"l\": [2 /* \" */, 1,], \"o\": { /* none */ },\n}", `[,]`, `{} /*`, "//",
 	`[[],{}]`, " ", "\uFEFF{}", `{"n":1,}`, `{'n': True}`, `"NaNaN"`,
 }
 
@@ -44,7 +47,11 @@ func FuzzState(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if same := string(testkit.Must(state.Render(apply.Layout{})).Bytes()); !special && same != text {
+		want := text
+		if onlyComments.MatchString(text) {
+			want = strings.TrimSuffix(text, "\n") + "\n{}\n"
+		}
+		if same := string(testkit.Must(state.Render(apply.Layout{})).Bytes()); !special && same != want {
 			t.Fatalf("untouched, it became %q", same)
 		}
 		for _, layout := range []apply.Layout{{Spacing: apply.Pretty}, {SortKeys: true}, {Spacing: apply.Compact}} {
