@@ -41,9 +41,6 @@ type part struct {
 	isPlaceholder bool
 }
 
-// String returns the path as it was typed.
-func (t Typed) String() string { return t.text }
-
 // Len returns the number of keys.
 func (t Typed) Len() int { return len(t.steps) }
 

@@ -12,6 +12,8 @@
 //   - Every change goes through Node.touch, which marks the containers above it
 //     as edited and tells their indexes.
 //   - A container that has an index, of any kind, has no block that is text.
+//   - Blocks come and go through container.setBlocks, and gain or lose members
+//     through container.resize, which keep the tally true.
 //   - A *Node stays the same member until it is removed. The one exception is
 //     inside [Node.Visit], which may take back the nodes that it made, unless
 //     they were pinned.
