@@ -3,7 +3,7 @@ package syntax
 import "strings"
 
 // stride is how much is compared at once, which is much faster than byte by byte.
-const stride = 64
+const stride = 128
 
 // CommonPrefix returns how many bytes at the start of a and b are the same.
 func CommonPrefix(a, b string) int {

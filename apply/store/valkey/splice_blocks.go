@@ -3,6 +3,8 @@ package valkey
 import (
 	"bytes"
 	"math/bits"
+
+	"github.com/stateup/stateup/apply/internal/syntax"
 )
 
 // blockIndex finds blocks of the old state by a rolling hash, as rsync does.
@@ -99,28 +101,10 @@ func (x blockIndex) firstBlock(next []byte, window span) (match, bool) {
 	}
 }
 
-// stride is how many bytes are compared at once, with the processor's wide instructions.
-const stride = 128
-
 func commonPrefix(a, b []byte) int {
-	most, size := min(len(a), len(b)), 0
-	for size+stride <= most && bytes.Equal(a[size:size+stride], b[size:size+stride]) {
-		size += stride
-	}
-	for size < most && a[size] == b[size] {
-		size++
-	}
-	return size
+	return syntax.CommonPrefix(syntax.AsString(a), syntax.AsString(b))
 }
 
 func commonSuffix(a, b []byte) int {
-	most, size := min(len(a), len(b)), 0
-	a, b = a[len(a)-most:], b[len(b)-most:]
-	for size+stride <= most && bytes.Equal(a[most-size-stride:most-size], b[most-size-stride:most-size]) {
-		size += stride
-	}
-	for size < most && a[most-size-1] == b[most-size-1] {
-		size++
-	}
-	return size
+	return syntax.CommonSuffix(syntax.AsString(a), syntax.AsString(b))
 }
