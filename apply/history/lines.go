@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/internal/expiry"
 	"github.com/stateup/stateup/apply/internal/syntax"
 )
 
@@ -30,12 +31,7 @@ const (
 )
 
 // FormatTime writes a time as the record and the log do.
-func FormatTime(at time.Time) string {
-	// Go has a fast way for RFC 3339 itself, but none that keeps trailing zeros.
-	text := at.UTC().AppendFormat(make([]byte, 0, 32), time.RFC3339)
-	ms := at.Nanosecond() / 1e6
-	return string(append(text[:len(text)-len("Z")], '.', '0'+byte(ms/100), '0'+byte(ms/10%10), '0'+byte(ms%10), 'Z'))
-}
+func FormatTime(at time.Time) string { return expiry.Format(at) }
 
 // OutsideLabel is the label of another program's write.
 const OutsideLabel = "(outside)"
@@ -122,8 +118,6 @@ func (e entry) appendStart(line []byte, quotedTime string) []byte {
 }
 
 const entryEnd = "}\n"
-
-func quoteTime(at time.Time) string { return `"` + FormatTime(at) + `"` }
 
 func parseEntry(line []byte) (e entry, ok bool) {
 	fields, document, found := bytes.Cut(line, []byte(documentKey))

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/stateup/stateup/apply/internal/expiry"
 	"github.com/stateup/stateup/apply/store"
 )
 
@@ -64,7 +65,7 @@ func (p *plan) beginSegment(keep, following int64, now time.Time) error {
 	if p.end.wasWrittenOutside() {
 		outside := p.end.outsideCommit(p.old, now)
 		closing = outside.seal
-		lines = append(lines, outside.entries[0].appendStart(nil, quoteTime(closing.time)), []byte("null"+entryEnd))
+		lines = append(lines, outside.entries[0].appendStart(nil, expiry.Quote(closing.time)), []byte("null"+entryEnd))
 	}
 	lines = append(lines, closing.line(lines...), closing.appendDone(nil))
 

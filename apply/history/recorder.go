@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/internal/expiry"
 	"github.com/stateup/stateup/apply/store"
 )
 
@@ -41,7 +42,7 @@ func Begin(old store.Version, now time.Time) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{old: old, end: found, now: now, quotedTime: quoteTime(now)}
+	r := &Recorder{old: old, end: found, now: now, quotedTime: expiry.Quote(now)}
 	r.Reset()
 	return r, nil
 }

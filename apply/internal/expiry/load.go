@@ -66,7 +66,7 @@ func Load(t *tree.Tree, now time.Time) (*Deadlines, error) {
 // findDue checks the entries, and returns those whose time is not after now.
 // It parses none that is as stateup writes them.
 func (u *unresolved) findDue(now time.Time) (due []*tree.Node, count int, err error) {
-	nowText := now.UTC().Format(storedLayout)
+	nowText := Format(now)
 	canCompareTexts := isStoredForm(nowText)
 	nextText := ""
 	u.next = time.Time{}

@@ -103,11 +103,19 @@ func followsRFC3339(text string) bool {
 
 const storedLayout = "2006-01-02T15:04:05.000Z"
 
-// Quote returns a time as a JSON string, in UTC and to the millisecond.
-func Quote(at time.Time) string { return at.UTC().Format(`"` + storedLayout + `"`) }
+// Format writes a time in storedLayout: in UTC, and to the millisecond.
+func Format(at time.Time) string {
+	// Go has a fast way for RFC 3339 itself, but none that keeps trailing zeros.
+	text := at.UTC().AppendFormat(make([]byte, 0, 32), time.RFC3339)
+	ms := at.Nanosecond() / 1e6
+	return string(append(text[:len(text)-len("Z")], '.', '0'+byte(ms/100), '0'+byte(ms/10%10), '0'+byte(ms%10), 'Z'))
+}
 
-// isStoredForm reports whether text is certainly a valid time as Quote writes
-// it, less the quotes. Such texts order as their times do.
+// Quote is Format as a JSON string.
+func Quote(at time.Time) string { return `"` + Format(at) + `"` }
+
+// isStoredForm reports whether text is certainly a valid time as Format writes
+// it. Such texts order as their times do.
 func isStoredForm(text string) bool {
 	if len(text) != len(storedLayout) {
 		return false
