@@ -13,8 +13,8 @@ import (
 )
 
 type topOptions struct {
-	count  int64 // pflag would cut a larger number down to an int without a word
-	by     apply.Path
+	count  int64  // pflag would cut a larger number down to an int without a word
+	by     string // empty if not given
 	asJSON bool
 }
 
@@ -33,7 +33,7 @@ the lower key. Control characters in a key are escaped; --json is exact.`,
 		if key == "" {
 			return errUnsetVariable
 		}
-		o.by = apply.Path{key}
+		o.by = key
 		return nil
 	}}, "by", "rank records by this member of theirs, or by this PATH in them")
 	verb.Flags().BoolVar(&o.asJSON, "json", false, "print an object of those members, highest first")
@@ -45,12 +45,12 @@ func runTop(s *session, o *topOptions, r reading) error {
 		return usageError("-n cannot be negative")
 	}
 	var by apply.Path
-	for _, key := range o.by {
-		filled, err := s.variables.Fill(key)
+	if o.by != "" {
+		key, err := s.variables.Fill(o.by)
 		if err != nil {
 			return err
 		}
-		by = append(by, filled)
+		by = apply.Path{key}
 	}
 	return s.show(r.location, func(state *apply.State) ([]byte, error) {
 		value, err := r.value(state)
@@ -59,8 +59,8 @@ func runTop(s *session, o *topOptions, r reading) error {
 		}
 		count := int(min(o.count, math.MaxInt32))
 		top, err := value.Top(count, by)
-		if err == nil && len(top) == 0 && len(o.by) > 0 {
-			top, err = topByPath(s, value, count, o.by[0])
+		if err == nil && len(top) == 0 && o.by != "" {
+			top, err = topByPath(s, value, count, o.by)
 		}
 		if err != nil {
 			return nil, r.failed("top", err)
