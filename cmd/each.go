@@ -80,7 +80,7 @@ func (r *repeater) fill(all records, state *apply.State) apply.Batch {
 	if r.review != nil {
 		return r.fillInTurn(all, state)
 	}
-	// Enough for the engine to look ahead, and few enough to stay in the processor's cache.
+	// Enough to spread the cost of a slice, and few enough to stay in the processor's cache.
 	const recordsPerSlice = 512
 	return func(yield func([]apply.Document, error) bool) {
 		r.template.Take() // an earlier run may have been cut short
