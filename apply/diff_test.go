@@ -83,3 +83,22 @@ func TestDiffValueKeepsWhatWasOnlyRespelled(t *testing.T) {
 		}
 	}
 }
+
+func TestWholeValuesOfElementsThatCameOrWent(t *testing.T) {
+	long := `"` + strings.Repeat("x", 100) + `"`
+	for _, count := range []int{1, 1500} {
+		empty, full := open(listState(nil)), open(listState(slices.Repeat([]string{long}, count)))
+		changes := slices.Concat(
+			testkit.Must(apply.DiffWithWholeValues(empty, full)).Changes,
+			testkit.Must(apply.DiffWithWholeValues(full, empty)).Changes,
+		)
+		if len(changes) != 2*count {
+			t.Fatalf("%d elements that came and went are %d changes", count, len(changes))
+		}
+		for _, change := range changes {
+			if change.Old+change.New != long {
+				t.Fatalf("%s went from %q to %q", change.Path, change.Old, change.New)
+			}
+		}
+	}
+}

@@ -101,20 +101,21 @@ func hashes(elements []tree.Entry) []rune {
 	return hashes
 }
 
-// noteShift tells of each element, at its index in the list that has it. A long run is one change.
+// noteShift tells of each element, at its index in the list that has it. A long run
+// is one change, unless whole values are wanted.
 func (d *differ) noteShift(elements []tree.Entry, first int, wereRemoved bool) {
 	const longRun = 1000
 	more := ""
-	if len(elements) > longRun {
+	if len(elements) > longRun && !d.wholeValues {
 		more = fmt.Sprintf(" and the %d elements after it", len(elements)-1)
 		elements = elements[:1]
 	}
 	for i, element := range elements {
 		change := engine.Change{Shifts: true}
 		if wereRemoved {
-			change.Old, change.OldKind = engine.Show(element.Value)+more, element.Value.Kind()
+			change.Old, change.OldKind = d.show(element.Value)+more, element.Value.Kind()
 		} else {
-			change.New, change.NewKind = engine.Show(element.Value)+more, element.Value.Kind()
+			change.New, change.NewKind = d.show(element.Value)+more, element.Value.Kind()
 		}
 		d.path = append(d.path, strconv.Itoa(first+i))
 		d.note(change)
