@@ -1,9 +1,8 @@
 package history
 
 import (
-	"slices"
-
 	"github.com/stateup/stateup/apply"
+	"github.com/stateup/stateup/apply/internal/keypath"
 )
 
 // teller turns what a replay does into the events that a query chooses.
@@ -84,14 +83,14 @@ func (t *teller) tellOutside(before *timeline, written []byte) {
 		t.tellWarning(apply.Warning{Message: err.Error()})
 	}
 	for _, change := range difference.Changes {
-		if t.telling.Explain && overlap(change.Path, t.query.Path) {
+		if t.telling.Explain && keypath.Overlap(change.Path, t.query.Path) {
 			t.tellChange(change)
 		}
 	}
 }
 
 func (t *teller) tellWarning(warning apply.Warning) {
-	if (t.query.Warnings || !t.query.Types) && overlap(warning.Path, t.query.Path) {
+	if (t.query.Warnings || !t.query.Types) && keypath.Overlap(warning.Path, t.query.Path) {
 		event := t.about
 		event.IsWarning, event.Warning = true, warning
 		t.emit(event)
@@ -109,10 +108,4 @@ func (t *teller) tellChange(change apply.Change) {
 func changesType(change apply.Change) bool {
 	return change.Kind == apply.ValueChanged && change.OldKind != change.NewKind &&
 		change.OldKind != apply.Missing && change.NewKind != apply.Missing
-}
-
-// overlap reports whether one path is at, above or below the other.
-func overlap(a, b apply.Path) bool {
-	shared := min(len(a), len(b))
-	return slices.Equal(a[:shared], b[:shared])
 }

@@ -111,7 +111,7 @@ func (d *differ) noteShift(elements []tree.Entry, first int, wereRemoved bool) {
 		elements = elements[:1]
 	}
 	for i, element := range elements {
-		change := engine.Change{Shifts: true}
+		var change engine.Change
 		if wereRemoved {
 			change.Old, change.OldKind = d.show(element.Value)+more, element.Value.Kind()
 		} else {

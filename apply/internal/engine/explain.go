@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stateup/stateup/apply/internal/expiry"
+	"github.com/stateup/stateup/apply/internal/keypath"
 	"github.com/stateup/stateup/apply/internal/number"
 	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/internal/tree"
@@ -34,8 +35,6 @@ type Change struct {
 	// InPlace marks a command that changed what is in a list or object. Under
 	// Options.WholeValues, Old and New are then empty.
 	InPlace bool
-	// Shifts marks, in a diff, an element that was inserted or removed at Path.
-	Shifts bool
 }
 
 // Show returns a value for a Change. A clipped container also gives its length.
@@ -223,8 +222,7 @@ func (r *run) reachesExplainedPath(object update.Member) bool {
 
 func (r *run) explainExpired() {
 	for _, member := range r.at.deadlines.TakeExpired() {
-		shared := min(len(member.Path), len(r.options.ExplainAt))
-		if r.explaining && slices.Equal(member.Path[:shared], r.options.ExplainAt[:shared]) {
+		if r.explaining && keypath.Overlap(member.Path, r.options.ExplainAt) {
 			old := r.show(member.Value)
 			r.emit(Change{Place: Place{InState: true, Path: member.Path}, Kind: Expired, Old: old.text, OldKind: old.kind})
 		}

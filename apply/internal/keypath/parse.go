@@ -77,7 +77,7 @@ func (p *parser) bareKey() ([]part, error) {
 	var parts []part
 	var text []byte
 	for p.rest != "" && p.rest[0] != '.' && p.rest[0] != '[' {
-		if name := placeholderAt(p.rest); name != "" {
+		if name := PlaceholderAt(p.rest); name != "" {
 			parts = append(parts, part{text: string(text)}, part{text: name, isPlaceholder: true})
 			text = text[:0]
 			p.skip("{{" + name + "}}")
@@ -119,7 +119,7 @@ func (p *parser) bracket() (form, []part, error) {
 		return element, []part{{text: inside}}, nil
 	case isClosed && inside == "":
 		return element, nil, errors.New(`has [], but a PATH names one place; to reach every element use list.each, and write \[ for a bracket in a key`)
-	case placeholderAt(inside) != "":
+	case PlaceholderAt(inside) != "":
 		return element, nil, errors.New("has a placeholder in brackets; put it after a dot, as in list.{{name}}")
 	}
 	return element, nil, errors.New(`has a [ that starts neither an index, as in [0] or [-1], nor a key, as in ["any key"]; write \[ for a bracket in a key`)

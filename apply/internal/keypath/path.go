@@ -7,6 +7,7 @@ package keypath
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,6 +27,12 @@ func (p Path) Clone() Path {
 		clone[i] = strings.Clone(key)
 	}
 	return clone
+}
+
+// Overlap reports whether one path is at, above or below the other.
+func Overlap(a, b Path) bool {
+	shared := min(len(a), len(b))
+	return slices.Equal(a[:shared], b[:shared])
 }
 
 // String writes the path as Parse reads it.

@@ -148,9 +148,9 @@ func (t Typed) Templates() []string {
 	return templates
 }
 
-// placeholderAt returns the name of the placeholder that text starts with, or "".
+// PlaceholderAt returns the name of the placeholder that text starts with, or "".
 // A name is any text without braces, as the field of a record has dots and brackets.
-func placeholderAt(text string) string {
+func PlaceholderAt(text string) string {
 	rest, isOpened := strings.CutPrefix(text, "{{")
 	if !isOpened {
 		return ""
@@ -167,7 +167,7 @@ func splitPlaceholders(text string) []part {
 	var parts []part
 	start := 0
 	for at := 0; at < len(text); {
-		name := placeholderAt(text[at:])
+		name := PlaceholderAt(text[at:])
 		if name == "" {
 			at++
 			continue

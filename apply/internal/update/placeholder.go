@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/stateup/stateup/apply/internal/keypath"
 	"github.com/stateup/stateup/apply/internal/syntax"
 	"github.com/stateup/stateup/apply/internal/tree"
 )
@@ -33,10 +34,8 @@ func cutPlaceholder(text string, isName func(string) bool) (before, name, after 
 			return text, "", "", false
 		}
 		at += next
-		rest := text[at+len("{{"):]
-		length := strings.IndexAny(rest, "{}")
-		if length > 0 && strings.HasPrefix(rest[length:], "}}") && isName(rest[:length]) {
-			return text[:at], rest[:length], rest[length+len("}}"):], true
+		if name := keypath.PlaceholderAt(text[at:]); name != "" && isName(name) {
+			return text[:at], name, text[at+len("{{}}")+len(name):], true
 		}
 	}
 }
